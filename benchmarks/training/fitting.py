@@ -18,8 +18,8 @@ FREE = (
 AGAINST = ("differ", "contrast", "clash", "inner and leaf", "gap", "rival", "elsewhere", "disagree")
 MEMBERS, BENT_UNITS = 3, 24
 """A round is the mean of so many networks, each with one straight unit and so many bent ones."""
-STEPS, BATCH, RATE = 800, 256, 0.02
-RIDGE, FREE_RIDGE, DROPOUT = 2e-3, 4e-4, 0.2
+STEPS, BATCH, RATE = 1600, 256, 0.02
+RIDGE, FREE_RIDGE, DROPOUT = 5e-4, 1e-4, 0.25
 
 
 def sign(name: str) -> int:

@@ -1,7 +1,7 @@
 """Networks written as outlines, in which elements of two schemas are linked if they share a tag.
 
     schema NAME [target]
-    PATH =TAG,TAG ; DESCRIPTION | FIELD{OPTION/OPTION}:TYPE*>TABLE =TAG ; DESCRIPTION | ...
+    PATH"LABEL" =TAG,TAG ; DESCRIPTION | FIELD"LABEL"{OPTION/OPTION}:TYPE*>TABLE =TAG ; DESCRIPTION | ...
     ontology NAME
     CLASS<SUPERCLASS =TAG | PROPERTY(DOMAIN,RANGE) =TAG | ...
 
@@ -22,7 +22,7 @@ from matchui.schemas.model import Element, Kind, Schema, ValueType
 FOLDER = Path(__file__).with_name("written")
 TYPES: dict[str, ValueType] = {"": "text", "i": "integer", "n": "number", "d": "date", "b": "boolean"}
 _ITEM = re.compile(r"(.+?)(?: =(\S+))?(?: ; (.*))?")
-_FIELD = re.compile(r"([^{:*>]+)(?:\{(.*)\})?:?(\w?)(\*?)>?(.*)")
+_FIELD = re.compile(r'([^"{:*>]+)(?:"(.*)")?(?:\{(.*)\})?:?(\w?)(\*?)>?(.*)')
 _TERM = re.compile(r"([^<(]+)(?:<(.+)|\(([^,]+),?(.*)\))?")
 
 Tagged = tuple[Element, str]
@@ -51,19 +51,22 @@ def _network(path: Path) -> Benchmark:
 
 
 def _group(line: str) -> Iterator[Tagged]:
-    (id, tags, description), *fields = (_parts(_ITEM, item) for item in line.split(" | "))
+    (text, tags, description), *fields = (_parts(_ITEM, item) for item in line.split(" | "))
+    id, label, *_ = _parts(_FIELD, text)
     path = () if id == "-" else tuple(id.split("/"))
     if path:
-        yield Element(id, path, "/".join(path[:-1]) or None, "group", description=description), tags
+        above = "/".join(path[:-1]) or None
+        yield Element(id, path, above, "group", label=label, description=description), tags
     # They were written in much the same order in each schema, which real ones seldom are.
     for text, tags, description in random.Random(line).sample(fields, len(fields)):
-        name, options, type, key, table = _parts(_FIELD, text)
+        name, label, options, type, key, table = _parts(_FIELD, text)
         own, parent = (*path, name), id if path else None
         field = Element(
             "/".join(own),
             own,
             parent,
             type=TYPES[type],
+            label=label,
             description=description,
             key=bool(key),
             options=tuple(filter(None, options.split("/"))),

@@ -5,6 +5,7 @@ import pytest
 
 from matchui.matching import Pair, Reconciliation
 from matchui.matching.features.keys import referenced_tables
+from matchui.matching.loops.default.tables import LARGE_TREE
 from matchui.matching.network import Network
 from matchui.matching.proposal import Proposal
 from matchui.schemas.model import Element, Schema, Values
@@ -43,6 +44,24 @@ def work():
 
 def test_tables_are_asked_about_before_their_columns(work):
     assert work.next_question().pair == pair("hens", "bird")
+
+
+@pytest.mark.parametrize(("others", "first"), [(3, "farm/hens/laid"), (LARGE_TREE, "farm/hens")])
+def test_groups_are_asked_about_before_their_fields_only_in_a_large_tree(others, first):
+    def tree(name, group, field):
+        paths = [
+            ("farm",),
+            ("farm", group),
+            ("farm", group, field),
+            *(("farm", f"x{n}") for n in range(others)),
+        ]
+        elements = (Element("/".join(path), path, "/".join(path[:-1]) or None) for path in paths)
+        return Schema(name, "XSD", tuple(elements))
+
+    network = Network([tree("a", "hens", "laid"), tree("b", "bird", "eggs")])
+    ends = map(network.ends, [pair("farm/hens", "farm/bird"), pair("farm/hens/laid", "farm/bird/eggs")])
+    proposal = Proposal(network, *np.transpose(list(ends)), np.array([0.12, 0.45]), {}, 0.4)
+    assert Reconciliation.resume(network.schemas, proposal.dump()).next_question().source_element == first
 
 
 def test_a_no_on_two_tables_drops_their_columns(work):

@@ -30,7 +30,7 @@ EXPECTED = {"cust_name": "CustomerName", "zip": "PostalCode", "qty": "Quantity"}
 
 
 def run(files, **environment):
-    code = "import sys, matchui.cli; sys.exit(matchui.cli.main() or 'django' in sys.modules)"
+    code = "import sys, matchui.cli; sys.exit(matchui.cli.main() or bool({'django', 'sklearn'} & set(sys.modules)))"
     command = [sys.executable, "-c", code, "match", *files, "--target", "depot"]
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True)
 

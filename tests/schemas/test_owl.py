@@ -113,6 +113,11 @@ def test_a_thesaurus_needs_no_types_and_may_keep_its_labels_apart(read):
     assert "manx" in found and "all" not in found
 
 
+def test_the_terms_of_skos_itself_are_no_part_of_a_thesaurus(read):
+    text = "skos:Concept a owl:Class . :cat a skos:Concept ; skos:prefLabel 'Cat' ."
+    assert list(read("o.ttl", PREFIXES + text).by_id) == ["cat"]
+
+
 def test_the_kind_of_a_property_follows_from_what_is_said_of_it(read):
     text = """:above a owl:AsymmetricProperty . :name a owl:DatatypeProperty . :nick rdfs:subPropertyOf :name .
         :born rdfs:range <https://schema.org/Date> ."""

@@ -12,6 +12,10 @@ Columns = dict[str, np.ndarray]
 TRANSLATION = (0.7, 0.95), (0, 1)
 """From the cosine of two names in different languages to the share of words that they are taken to have in common."""
 SHARED_LABEL, SHARED_MEANING = 0.9, 0.7
+NEARLY_EQUAL = 0.85
+"""The share of their letters that two spellings of one name have in common."""
+BY_CHANCE = 0.35
+"""Unrelated elements are about this similar."""
 OF_NAMES = (
     *(
         "name words",
@@ -74,6 +78,12 @@ class Comparison:
             found[name] = np.maximum(found[name], same)
         for name in ("common words differ least", "common words differ most"):
             found[name] *= 1 - same
+        letters = np.maximum(found["name letters"], found["name spelling"])
+        found["name nearly equal"] = np.interp(letters, (NEARLY_EQUAL, 1), (0, 1))
+        found["spelled the same"] = found["name spelling"] == 1
+        signs = [found[name] for name in ("name words", "value words", "told words")]
+        likeness = np.maximum.reduce([*signs, 2 * (found["whole meaning"] - BY_CHANCE)])
+        found["all differ"] = (1 - 2 * likeness).clip(0)
         found["name equal"] = np.maximum(shared, (5 * same - 4).clip(0))
         found["labels shared"] = (found["labels shared"] - np.log(2)).clip(0, 1)
         return {name: column.astype(np.float32) for name, column in found.items()}
@@ -155,11 +165,13 @@ class Comparison:
 def _kinds(of: ElementFeatures, i: np.ndarray, j: np.ndarray) -> Columns:
     structure, typed = of.structure, (of.types[i] > 0) & (of.types[j] > 0)
     leaves = ~structure.inner[i] & ~structure.inner[j]
+    boxes = structure.boxes[i] | structure.boxes[j]
     keyed = of.keys | of.identifiers | structure.refers
     return {
         "property kinds differ": of.objects[i] != of.objects[j],
         "both inner": structure.inner[i] & structure.inner[j] & ~structure.classes[i] & ~structure.classes[j],
-        "inner and leaf": structure.inner[i] != structure.inner[j],
+        "inner and leaf": (structure.inner[i] != structure.inner[j]) & ~boxes,
+        "kind: boxes and leaf": (structure.inner[i] != structure.inner[j]) & boxes,
         "types agree": typed & (of.types[i] == of.types[j]),
         "types clash": typed & (of.types[i] != of.types[j]),
         "text clashes with type": (of.texts[i] & (of.types[j] > 0)) | (of.texts[j] & (of.types[i] > 0)),

@@ -9,8 +9,8 @@ from matchui.matching.resolution.states import State
 
 MAX_FAINT, UNLISTED = 0.75, 0.03
 """For each link of the mapping, the missed ones among faint candidates at most, and among no candidates."""
-USUAL_THRESHOLD, STEEPNESS = 0.4, 3
-"""`auto` has a lower threshold the harder it finds the job. In a hard one, faint candidates hide far more links."""
+USUAL_THRESHOLD = 0.4
+"""`auto` has a lower threshold the harder it finds the job. In a hard one, faint candidates hide more links."""
 LOW_RECALL = 0.85
 
 
@@ -29,10 +29,7 @@ def estimate(state: State, threshold: float) -> Errors:
     """Small probabilities are the least trustworthy and by far the most numerous, so their sum is bounded."""
     faint = ~state.accepted & ~state.tally.answered & (state.doubt < MIN_DOUBT)
     size, wrong = int(np.count_nonzero(state.accepted)), float(state.doubt[state.accepted].sum())
-    hidden = (
-        min(float(state.doubt[faint].sum()), MAX_FAINT * max(size, 1))
-        * (USUAL_THRESHOLD / threshold) ** STEEPNESS
-    )
+    hidden = min(float(state.doubt[faint].sum()), MAX_FAINT * max(size, 1)) * USUAL_THRESHOLD / threshold
     return Errors(
         size - wrong, wrong, float(state.doubt[~state.accepted & ~faint].sum() + hidden + UNLISTED * size)
     )

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from matchui.matching.text.vocabulary import rarities
 from matchui.matching.text.words import stem
@@ -172,6 +171,8 @@ class Column:
         return {}
 
     def _shortlists(self, use_meaning: bool) -> list[list[Candidate]]:
+        from sklearn.feature_extraction.text import TfidfVectorizer  # Half a second, which a match can save.
+
         mine = [self._flags.get(self.readings[value].phrase, self.readings[value]) for value in self.open]
         theirs = [self.readings[wording.text] for wording in self.wordings]
         letters, words = (

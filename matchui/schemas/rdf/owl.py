@@ -85,10 +85,12 @@ def _is_datatype(graph: Graph, term: Node) -> bool:
 def _kinds(graph: Graph) -> dict[Node, Kind]:
     """Every class and property, declared as such or only used as one."""
     kinds: dict[Node, Kind] = {}
+    is_thesaurus = (None, RDF.type, SKOS.Concept) in graph
+    built_in = (*BUILT_IN, str(SKOS)) if is_thesaurus else BUILT_IN
 
     def found(kind: Kind, terms: Iterable[Node]) -> None:
         for term in terms:
-            is_own = isinstance(term, URIRef) and not str(term).startswith(BUILT_IN)
+            is_own = isinstance(term, URIRef) and not str(term).startswith(built_in)
             if is_own and not _is_datatype(graph, term):
                 kinds.setdefault(term, kind)
 

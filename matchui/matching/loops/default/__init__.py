@@ -10,7 +10,7 @@ from matchui.matching.loops.base import MIN_DOUBT, Beliefs, Loop
 from matchui.matching.loops.default.components import principal
 from matchui.matching.loops.default.correction import Correction
 from matchui.matching.loops.default.link_groups import LinkGroups
-from matchui.matching.loops.default.tables import Tables
+from matchui.matching.loops.default.tables import wholes_first
 from matchui.matching.proposal import Proposal, Settings
 from matchui.matching.ranking import ranks
 from matchui.matching.resolution.evidence import Tally
@@ -55,4 +55,4 @@ class Default(Loop):
         worth = np.zeros(len(gain))
         worth[rows] = gain[rows] / (1 + VARIETY * better)
         worth[np.isin([tally.sources, tally.targets], self._groups.foreign_keys).any(axis=0)] *= FOREIGN_KEY
-        return Tables(tally).first(worth)
+        return wholes_first(tally, worth)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit
 
 CREDIBLE = 0.4
@@ -42,6 +41,8 @@ def fit(design: sparse.csr_array, start: np.ndarray, evidence: np.ndarray, share
 def _most_probable(
     columns: sparse.csr_array, start: np.ndarray, evidence: np.ndarray, shares: np.ndarray, guess: np.ndarray
 ) -> Fit:
+    from scipy.optimize import minimize  # A match without answers need not wait for it.
+
     transposed = columns.T.tocsr()
 
     def residuals(odds: np.ndarray) -> np.ndarray:

@@ -1,4 +1,7 @@
-"""Between databases, two columns are linked only if their tables are. So tables are asked about first."""
+"""Between databases, two columns are linked only if their tables are. So tables are asked about first.
+
+So are the groups of large trees. Trees nest the same fields in different ways, so there a no rules nothing out.
+"""
 
 import numpy as np
 from scipy.special import expit, logit
@@ -8,18 +11,15 @@ from matchui.matching.resolution.evidence import PRIOR_BESIDE_PEOPLE, Tally
 MOST_LIFT, MOST_FALL = 2.5, -4
 """In log-odds."""
 AHEAD = 1.01
+LARGE_TREE = 200
+"""Elements. In a smaller one, the answers on fields say enough about their groups."""
 
 
 class Tables:
     def __init__(self, tally: Tally) -> None:
-        network, self._tally = tally.network, tally
-        table, size = network.database_table, len(network.names)
+        self._tally, table = tally, tally.network.database_table
         self.between_columns = (table[tally.sources] >= 0) & (table[tally.targets] >= 0)
-        rows, keys = np.flatnonzero(self.between_columns), tally.sources * size + tally.targets
-        wanted = table[tally.sources[rows]] * size + table[tally.targets[rows]]
-        listed = np.flatnonzero(np.isin(keys, wanted))
-        listed, found = listed[np.argsort(keys[listed])], np.isin(wanted, keys[listed])
-        self.columns, self.tables = rows[found], listed[np.searchsorted(keys[listed], wanted[found])]
+        self.columns, self.tables = _under(tally, table, self.between_columns)
         """For each of the rows `columns`, the row that links their tables."""
 
     def changes(self, evidence: np.ndarray) -> np.ndarray:
@@ -35,10 +35,27 @@ class Tables:
         changes[self.columns] = np.where(change * said > 0, change, 0).clip(MOST_FALL, MOST_LIFT)
         return changes
 
-    def first(self, worth: np.ndarray) -> np.ndarray:
-        """The worths, with each open pair of tables ahead of its columns."""
-        ahead = worth.copy()
-        np.maximum.at(
-            ahead, self.tables, (AHEAD * worth[self.columns] * (worth[self.tables] > 0)).clip(max=1)
-        )
-        return ahead
+
+def wholes_first(tally: Tally, worth: np.ndarray) -> np.ndarray:
+    """The worths, with each open pair of tables, or of groups in a large tree, ahead of its parts."""
+    network = tally.network
+    whole = np.full(len(network.names), -1)
+    for number, parts in network.parts.items():
+        whole[parts] = number
+    large = (np.diff(network.starts) >= LARGE_TREE)[network.schema_of]
+    ends = np.array([tally.sources, tally.targets])
+    layered = (network.database_table[ends] >= 0).all(axis=0) | large[ends].any(axis=0)
+    parts, wholes = _under(tally, whole, layered & (whole[ends] >= 0).all(axis=0) & (worth > 0))
+    ahead = worth.copy()
+    np.maximum.at(ahead, wholes, (AHEAD * worth[parts] * (worth[wholes] > 0)).clip(max=1))
+    return ahead
+
+
+def _under(tally: Tally, whole: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the chosen rows whose ends' wholes have a row too, and that row for each."""
+    size = len(whole)
+    rows, keys = np.flatnonzero(chosen), tally.sources * size + tally.targets
+    wanted = whole[tally.sources[rows]] * size + whole[tally.targets[rows]]
+    listed = np.flatnonzero(np.isin(keys, wanted))
+    listed, found = listed[np.argsort(keys[listed])], np.isin(wanted, keys[listed])
+    return rows[found], listed[np.searchsorted(keys[listed], wanted[found])]

@@ -8,12 +8,10 @@ from scipy.special import logit
 
 from matchui.matching.features.element_features import ElementFeatures
 from matchui.matching.features.shortlists import Shortlist
-from matchui.matching.features.similarities import Columns
+from matchui.matching.features.similarities import BY_CHANCE, Columns
 from matchui.matching.ranking import best, best_rival
 
 MARGINS = ("name words", "whole meaning", "column meaning", "path words least", "path meaning", "rough")
-BY_CHANCE = 0.35
-"""Every link counts as having a rival this similar, so that it gains nothing from a lack of rivals."""
 CONTEST_ROUNDS = 15
 FAINT = 0.02
 """Links less likely than this support nothing."""
@@ -54,11 +52,16 @@ class Context:
         return _numbered(own[sources], other[targets]), _numbered(own[targets], other[sources])
 
     def margins(self) -> Columns:
-        """How each similarity stands beside those of the link's rivals, and beside the two schemas' best."""
+        """How each similarity stands beside those of the link's rivals, and beside the two schemas' best.
+
+        Every link counts as having a rival that is similar by chance, so that it gains nothing from a lack of rivals.
+        """
         similarities = self._links.columns
         columns = self._namesake_gaps("path", similarities["path words least"])
         for name in MARGINS:
             columns |= self._both_ends(f"{name} gap", *_gaps(self._slots, similarities[name], BY_CHANCE))
+        for name in ("spelled the same", "name nearly equal"):
+            columns |= self._both_ends(f"{name} gap", *_gaps(self._slots, similarities[name]))
         for name in ("whole meaning", "rough"):
             score = similarities[name]
             leads = ((score - best_rival(slots, score).clip(BY_CHANCE)).clip(0, 0.3) for slots in self._slots)
