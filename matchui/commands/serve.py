@@ -1,7 +1,6 @@
 """`matchui serve`: migrate, then serve pages, websockets and jobs."""
 
 import argparse
-import gc
 import os
 import socket
 import sys
@@ -11,6 +10,7 @@ import uvicorn
 from django.conf import settings
 
 from matchui.commands.startup import start_service
+from matchui.jobs.memory import spare_the_collector
 from matchui.operating.connections import Impatient
 from matchui.schemas.errors import InputError
 
@@ -46,8 +46,7 @@ def run(args: argparse.Namespace) -> None:
     if path := first_admin_path():
         print(f"Create the first admin with this link, which works once:\n{address}{path}", flush=True)
     print("Press Ctrl+C to stop.", file=sys.stderr)
-    # What is loaded by now stays, so the collector need not keep walking through it.
-    gc.freeze()
+    spare_the_collector()
     # A thread gives up the interpreter at each query, and would wait the usual 5 ms to get it back.
     sys.setswitchinterval(0.0005)
     config = uvicorn.Config(

@@ -12,6 +12,8 @@ import django
 from django.conf import settings
 from filelock import FileLock, Timeout
 
+from matchui.jobs.memory import spare_the_collector
+
 IDLE_SECONDS = 0.1
 DIGEST_SECONDS = 600
 NICENESS = 5
@@ -41,6 +43,7 @@ def work(lane: str) -> None:
     django.setup()
     from matchui.jobs.work_loop import keep_queueing, relieve, work_off
 
+    spare_the_collector()
     name, lock = _claim_name(lane)
     with lock:
         if lane == "slow" and settings.MAILS:

@@ -1,6 +1,5 @@
 """The loop that the browser, the command line and the benchmarks share: propose, ask, answer."""
 
-import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import copy
@@ -22,7 +21,7 @@ from matchui.matching.memory.weighing import Memory
 from matchui.matching.methods import propose
 from matchui.matching.network import Ends, Network
 from matchui.matching.proposal import Progress, Proposal, Settings
-from matchui.matching.ranking import ranks
+from matchui.matching.resolution.candidates import Candidates, Snapshot
 from matchui.matching.resolution.constraints import find_conflicts
 from matchui.matching.resolution.evidence import OWNER, Tally
 from matchui.matching.resolution.opinions import Opinions
@@ -42,10 +41,6 @@ from matchui.schemas.model import Schema
 from matchui.schemas.reading import as_schemas
 
 LINK_COLUMNS = (*Pair._fields, "probability", "accepted", "origin", "relation")
-RIVALS = 3
-"""How many candidates each element keeps in each other schema."""
-MAX_RIVALS = 30_000
-"""In the whole network, beside the links that are accepted, answered or worth asking about."""
 
 
 class Reconciliation:
@@ -263,7 +258,7 @@ class Reconciliation:
 
     def next_questions(self, count: int, reviewer: str = "") -> list[Link]:
         """Up to this many, the best first, to be answered before anything is learned."""
-        return [self._link(row) for row in self._questions.rows_for(reviewer)[:count]]
+        return [self._candidates.link(row) for row in self._questions.rows_for(reviewer)[:count]]
 
     def route(self, reviewer: str) -> Route[Pair]:
         """How this reviewer's questions depart from the order of the priorities."""
@@ -277,14 +272,13 @@ class Reconciliation:
 
     def candidates(self) -> Listing[Link]:
         """Every link that is accepted, answered or worth asking about, and each element's best rivals."""
-        state, tally = self._state, self._tally
-        place = np.minimum(*(ranks(slots, tally.prior) for slots in tally.slots))
-        rivals = np.flatnonzero(place < RIVALS)
-        shown = state.accepted | state.beliefs.accepted | tally.answered | (self._questions.priority > 0)
-        shown &= tally.answered | ~tally.out_of_scope
-        rivals = rivals[~shown[rivals] & ~tally.out_of_scope[rivals]]
-        shown[rivals[np.argsort(-tally.prior[rivals], kind="stable")[:MAX_RIVALS]]] = True
-        return self._links(shown)
+        return self._links(self._candidates.worth_showing())
+
+    def changes(
+        self, before: Snapshot | None, marked: Iterable[Pair]
+    ) -> tuple[list[Link], list[Pair], Snapshot]:
+        """For keeping a copy of the candidates up to date. `Candidates.since` says how."""
+        return self._candidates.since(before, marked)
 
     def outlook(self) -> Outlook:
         """How many errors the mapping is likely to hold, and whether more answers would pay."""
@@ -339,8 +333,12 @@ class Reconciliation:
     def _questions(self) -> Questions:
         return Questions(self._state, self._loop, self._answers_needed)
 
+    @cached_property
+    def _candidates(self) -> Candidates:
+        return Candidates(self._state, self._questions, self._proposal.evidence, self._memory, self._opinions)
+
     def _forget(self) -> None:
-        for name in ("_tally", "advised", "_cases", "_state", "_questions"):
+        for name in ("_tally", "advised", "_cases", "_state", "_questions", "_candidates"):
             vars(self).pop(name, None)
 
     def _features(self) -> Features:
@@ -356,42 +354,8 @@ class Reconciliation:
         return work
 
     def _links(self, chosen: np.ndarray) -> Listing[Link]:
-        rows = np.flatnonzero(chosen)
-        sources, targets = self._tally.sources[rows], self._tally.targets[rows]
-        schema_of = self._network.schema_of
-        order = np.lexsort((targets, sources, schema_of[targets], schema_of[sources]))
         library = library_of(schema.format for schema in self.schemas)
-        return Listing(map(self._link, rows[order].tolist()), LINK_COLUMNS, library)
-
-    def _link(self, row: int) -> Link:
-        state, tally, questions = self._state, self._tally, self._questions
-        listed = self._proposal.evidence if row < tally.listed else {}
-        evidence = {name: float(values[row]) for name, values in listed.items()}
-        if row in tally.suggested:
-            evidence["Imported"] = tally.suggested[row]
-        origin, basis = state.origin(row)
-        look = questions.second_looks.get(row)
-        follows_from = "; ".join(str(tally.pair(each)) for each in basis)
-        model_said = self.advised.answers.get(row)
-        if model_said and origin == "model":
-            follows_from = f"The language model {model_said.model}"
-        link = Link(
-            *tally.pair(row),
-            probability=float(state.probability[row]),
-            accepted=bool(state.accepted[row]),
-            origin=origin,
-            model_said=model_said,
-            follows_from=str(state.conclusions.rules_on(row)[0]) if origin == "rule" else follows_from,
-            basis=tuple(map(tally.pair, look.basis if look else basis)),
-            prior=float(tally.prior[row]),
-            machine_accepts=bool(state.beliefs.accepted[row]),
-            evidence={name: round(value, 2) for name, value in evidence.items() if not math.isnan(value)},
-            priority=float(questions.priority[row]),
-            reason=questions.reason(row, origin),
-            remembered=self._memory.told((int(tally.sources[row]), int(tally.targets[row]))),
-            second_look=look is not None,
-        )
-        return self._opinions.describe(link)
+        return Listing(self._candidates.links(chosen), LINK_COLUMNS, library)
 
 
 def _pair_of(link: Link | Pair) -> Pair:

@@ -1,16 +1,15 @@
-"""The one function from a proposal, rules, weights and the decision log to the mapping."""
+"""The one way from a proposal, rules, weights and the decision log to the mapping."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from experts import Experience, Fusion, Reliability
+from experts import Fusion
 from matchui.matching.advice.model import Advice
-from matchui.matching.advice.on_links import Advised
-from matchui.matching.links import Conflict, End, Entry, Link, Outlook, Pair
+from matchui.matching.links import Conflict, End, Entry, Link, Pair
 from matchui.matching.memory import Recollection
 from matchui.matching.reconciliation import Reconciliation
-from matchui.matching.resolution.routing import Route
+from matchui.matching.resolution.candidates import Snapshot
 from matchui.matching.rules import RuleBook
 from matchui.schemas.model import Schema
 
@@ -58,25 +57,50 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Resolution:
+class Seen:
+    """What a copy of a resolution's links holds."""
+
+    origin: int
+    """A hash of the inputs that a snapshot takes for granted."""
+    snapshot: Snapshot
+    slots: set[Pair]
+
+
+@dataclass(frozen=True)
+class Changes:
     links: list[Link]
-    """The candidates, and then each slot on which someone said "no match"."""
-    conflicts: list[Conflict]
-    outlook: Outlook
-    reliability: Mapping[str, Reliability]
-    routes: Mapping[str, Route[Pair]]
-    experience: Experience
-    slopes: Mapping[str, float]
-    """With `experience`: what the answers teach about manner, and the signals by which they were weighed."""
-    advised: Advised
+    """It always holds those that people answered on."""
+    gone: list[Pair] | None
+    """None if `links` holds all, and so every other has gone."""
+    seen: Seen
 
 
-def resolve(inputs: Inputs, log: Iterable[Entry], accepted_only: bool = False) -> Resolution:
-    work = inputs.start()
-    work.record(*log)
-    links = work.links() if accepted_only else work.candidates() + work.no_matches()
-    routes = {reviewer: work.route(reviewer) for reviewer in work.reliability if not accepted_only}
-    manner = work.fusion.learned, work.fusion.slopes
-    return Resolution(
-        links, work.conflicts(open_only=True), work.outlook(), work.reliability, routes, *manner, work.advised
-    )
+class Resolution:
+    """Each part is worked out when it is first read."""
+
+    def __init__(self, inputs: Inputs, log: Iterable[Entry]) -> None:
+        self.work = inputs.start()
+        self.work.record(*log)
+        self._origin = hash((inputs.proposal, *inputs.recollections))
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """The candidates, and then each slot on which someone said "no match"."""
+        return self.work.candidates() + self.work.no_matches()
+
+    @cached_property
+    def accepted(self) -> list[Link]:
+        return self.work.links()
+
+    @cached_property
+    def conflicts(self) -> list[Conflict]:
+        return self.work.conflicts(open_only=True)
+
+    def changes(self, seen: Seen | None) -> Changes:
+        """Of `links`. One that is in a conflict, or was, counts as changed."""
+        seen = seen if seen and seen.origin == self._origin else None
+        in_conflict = (pair for conflict in self.conflicts for pair in conflict.pairs)
+        links, gone, snapshot = self.work.changes(seen.snapshot if seen else None, in_conflict)
+        no_matches = self.work.no_matches()
+        now = Seen(self._origin, snapshot, {link.pair for link in no_matches})
+        return Changes(links + no_matches, [*gone, *seen.slots - now.slots] if seen else None, now)

@@ -90,8 +90,8 @@ def projects_of(user: User) -> QuerySet[Project]:
 
 def access_to(project_id: UUID, user: User) -> Access | None:
     """An admin has an owner's rights in every project, unless they are previewing it as a study's task."""
-    member = next(iter(Member.objects.raw(sql.MEMBER, [project_id.hex, user.pk])), None)
-    for project in Project.objects.raw(sql.PROJECT, [project_id.hex]):
+    member = next(iter(sql.instances(Member, sql.MEMBER, project_id.hex, user.pk)), None)
+    for project in sql.instances(Project, sql.WITH_ID, project_id.hex):
         if member and (member.setup or not user.is_superuser):
             return Access(project, member.role, member.setup, member.until)
         if user.is_superuser:

@@ -1,6 +1,7 @@
 """Template filters."""
 
 import re
+from functools import lru_cache
 
 from django import template
 from django.utils.html import format_html_join
@@ -41,6 +42,7 @@ def pairs(mapping: dict) -> list[tuple]:
 
 
 @register.filter
+@lru_cache(4096)
 def breakable(path: str) -> SafeString:
     """Lets a long name wrap between its parts."""
     return format_html_join("", "{}<wbr>", ([part] for part in re.split(r"(?<=[/_.])", path)))

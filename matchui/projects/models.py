@@ -1,7 +1,7 @@
 import hashlib
-import json
 import uuid
 from functools import cached_property, lru_cache
+from json.encoder import encode_basestring_ascii
 from typing import Any, Self
 
 from django.db import connection, models
@@ -118,8 +118,9 @@ class Project(models.Model):
     def key_of(self, pair: Pair) -> str:
         """A short name for a pair or a slot that is the same in both directions, and after a rename."""
         identities = self.lineage.identify(pair)
-        ends = sorted([identities.source, identities.target])
-        return hashlib.blake2b(json.dumps(ends).encode(), digest_size=12).hexdigest()
+        one, other = sorted([identities.source, identities.target])
+        as_json = "[[{}, {}], [{}, {}]]".format(*map(encode_basestring_ascii, one + other))
+        return hashlib.blake2b(as_json.encode(), digest_size=12).hexdigest()
 
     def matches(self, pair: Pair) -> bool:
         """Whether it has both elements, and matches their schemas with each other."""
@@ -331,6 +332,7 @@ class StoredLink(PairRow):
         default=dict, help_text="Who said what, the relation, choices and the conversion."
     )
     disputed = models.BooleanField(default=False)
+    turned_down = models.BooleanField(default=False)
     second_look = models.BooleanField(default=False)
     conflict = models.CharField(max_length=20, blank=True)
 

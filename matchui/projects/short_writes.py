@@ -9,18 +9,18 @@ from typing import IO, Any
 from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 
-ROWS_AT_ONCE = 400
+ROWS_AT_ONCE = 250
 PART_BYTES = 2 * 2**20
 
 
 @contextmanager
-def short_write() -> Iterator[None]:
-    """The lock has no queue: those who wait try it now and then, so it is left free for as long as it was held."""
+def short_write(pause: float = 1) -> Iterator[None]:
+    """The lock has no queue: those who wait try it now and then, so it is left free `pause` times as long."""
     with transaction.atomic():
         started = time.monotonic()
         yield
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(time.monotonic() - started)
+        time.sleep(pause * (time.monotonic() - started))
 
 
 def store_rows(rows: Sequence[Model]) -> None:

@@ -1,6 +1,10 @@
 """Template filters for links and answers."""
 
+from collections.abc import Mapping
+from html import escape
+
 from django import template
+from django.utils.safestring import SafeString
 
 from matchui.accounts.models import User
 from matchui.matching.links import Answer, Link, Pair
@@ -43,6 +47,14 @@ def gist(element: Element, access: Access) -> str:
     """A line that tells an element from its neighbours."""
     told = element.description or ", ".join(samples(element, access)) or element.type
     return told if len(told) <= GIST_LETTERS else f"{told[:GIST_LETTERS]}…"
+
+
+@register.filter
+def similarities(evidence: Mapping[str, float]) -> SafeString:
+    """A template's loop takes ten times as long, and a question has dozens of these."""
+    bar = '<span class="bar" style="--share: {1:f}"></span> <span class="number">{1:.0%}</span>'
+    line = f'<span class="similarity">{{0}} {bar}</span>'
+    return SafeString(" ".join(line.format(escape(name), value) for name, value in evidence.items()))
 
 
 @register.filter

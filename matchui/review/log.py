@@ -18,7 +18,7 @@ from matchui.matching.value_maps.resolving import ValueAnswer
 from matchui.projects.changes import changed
 from matchui.projects.matching import runs
 from matchui.projects.models import Project, pair_in
-from matchui.projects.sql import marks, rows
+from matchui.projects.sql import instances, marks, rows
 from matchui.review import sql
 from matchui.review.models import ANSWERS, VALUE_ANSWERS, Action, Comment, Decision, Log
 
@@ -161,10 +161,12 @@ def own_opinions(
 ) -> Opinions:
     """The keys that the reviewer has `answered`, where the caller has them, mostly save the query."""
     keys = _keys(project, pairs) if answered is None else _keys(project, pairs) & answered
-    found = Decision.objects.raw(sql.OWN_ANSWERS.format(marks(keys)), [project.pk.hex, reviewer.pk, *keys])
-    return Opinions(
-        (entry_of(project, row, reviewer.username) for row in (found if keys else ())), project.lineage
+    found = (
+        instances(Decision, sql.OWN_ANSWERS.format(marks(keys)), project.pk.hex, reviewer.pk, *keys)
+        if keys
+        else []
     )
+    return Opinions((entry_of(project, row, reviewer.username) for row in found), project.lineage)
 
 
 def _keys(project: Project, pairs: Iterable[Pair]) -> set[str]:

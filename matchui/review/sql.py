@@ -1,14 +1,17 @@
 """Plain SQL for what runs with every answer or holds the write lock, where the ORM took most of the time."""
 
 STORED = "SELECT 1 FROM review_decision WHERE reviewer_id = %s AND client_id = %s"
-_STEPS = """FROM review_decision entry WHERE project_id = %s AND reviewer_id = %s
+OTHER_STEP_SINCE = """SELECT 1 FROM review_decision
+WHERE project_id = %s AND reviewer_id = %s AND revision > %s AND client_id != %s LIMIT 1"""
+_STEPS = """WHERE project_id = %s AND reviewer_id = %s
 AND action IN ('yes', 'no', 'no_match', 'skip', 'value_yes', 'value_no', 'no_target', 'value_skip')
-AND NOT EXISTS (SELECT 1 FROM review_decision later WHERE later.undoes_id = entry.id)"""
-OWN_STEPS = f"SELECT revision, key, asked, action, ruling, seen_version {_STEPS} ORDER BY revision, id"
-OWN_ANSWERS = f"SELECT * {_STEPS} AND action != 'skip' AND key IN {{}} ORDER BY revision, id"
-LAST_UNDOABLE = f"SELECT * {_STEPS} AND NOT ruling ORDER BY revision DESC, id DESC LIMIT 1"
-ASSIGNED_TABLES = """SELECT member.id, user_id, tables FROM projects_member member, accounts_user person
-WHERE person.id = user_id AND project_id = %s AND role != 'viewer' AND is_active AND tables != '[]'"""
+AND NOT EXISTS (SELECT 1 FROM review_decision later WHERE later.undoes_id = it.id)"""
+OWN_STEPS = f"""SELECT revision, key, asked, action, ruling, seen_version FROM review_decision it {_STEPS}
+ORDER BY revision, id"""
+OWN_ANSWERS = f"{_STEPS} AND action != 'skip' AND key IN {{}} ORDER BY revision, id"
+LAST_UNDOABLE = f"{_STEPS} AND NOT ruling ORDER BY revision DESC, id DESC LIMIT 1"
+ASSIGNED_TABLES = """WHERE project_id = %s AND role != 'viewer' AND tables != '[]'
+AND (SELECT is_active FROM accounts_user WHERE id = it.user_id)"""
 ANY_COMMENT = "SELECT 1 FROM review_comment WHERE project_id = %s AND key IN {}"
 
 _QUEUE = """SELECT key, source_slot, target_slot, second_look, priority, source_schema, source_element,
@@ -25,9 +28,12 @@ JUDGED_LINKS = f"""{_QUEUE} AND prior BETWEEN 0.15 AND 0.85 AND EXISTS (
     NOT (SELECT reference_partial FROM projects_project WHERE id = link.project_id)
     OR {_FILLED.format("source_slot")} AND {_FILLED.format("target_slot")}
 ) ORDER BY key"""
+# The keys come as one text: a thread gives up the interpreter for each row that it fetches, and a crowd has thousands.
+_HELD = "FROM review_assignment WHERE project_id = %s AND expires > %s"
+TAKEN_LINKS = f"SELECT {{joined}}(key || ' ' || next_key, ' ') {_HELD} AND reviewer_id != %s"
+OWN_LINK = f"SELECT key {_HELD} AND reviewer_id = %s"
 # Until an answer has been learned from, its link's priority does not say whether it needs another.
-BUSY_LINKS = """SELECT key, next_key, reviewer_id FROM review_assignment WHERE project_id = %s AND expires > %s
-UNION ALL SELECT key, '', NULL FROM review_decision WHERE project_id = %s AND revision > %s
+UNLEARNED_LINKS = """SELECT {joined}(key, ' ') FROM review_decision WHERE project_id = %s AND revision > %s
 AND action IN ('yes', 'no', 'value_yes', 'value_no', 'no_target')"""
 # One statement, so that the write lock is held for no longer than it runs.
 ASSIGN = """INSERT INTO review_assignment (project_id, reviewer_id, key, next_key, expires)
@@ -37,10 +43,10 @@ SELECT %s, %s, %s, %s, %s WHERE NOT EXISTS (
 ) ON CONFLICT (project_id, reviewer_id)
 DO UPDATE SET key = excluded.key, next_key = excluded.next_key, expires = excluded.expires RETURNING id"""
 
-_LINKS = "FROM projects_storedlink WHERE project_id = %(project)s"
+_RIVALS = """SELECT rival.id FROM projects_storedlink link, projects_storedlink rival
+WHERE link.project_id = %s AND link.key = %s AND rival.project_id = link.project_id AND rival.{0} = link.{0}"""
 # A union, since SQLite uses no index for an OR of two columns beside a third.
-LINK_AND_RIVALS = f"""SELECT * {_LINKS} AND source_slot = (SELECT source_slot {_LINKS} AND key = %(key)s)
-UNION ALL SELECT * {_LINKS} AND target_slot = (SELECT target_slot {_LINKS} AND key = %(key)s) AND key != %(key)s"""
+LINK_AND_RIVALS = f"WHERE id IN ({_RIVALS.format('source_slot')} UNION {_RIVALS.format('target_slot')})"
 
 UPDATE_LINK = "UPDATE projects_storedlink SET {} WHERE id = %s"
 DELETE_LINK = "DELETE FROM projects_storedlink WHERE id = %s"

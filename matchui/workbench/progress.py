@@ -55,7 +55,7 @@ class Progress:
 
 def progress(sides: Sides) -> Progress:
     name, tables, target, marks = sides.access.project.target, list[Tally](), None, Counter[str]()
-    found = Statuses(sides.states(current.EVERYTHING, rejected=False).values())
+    found = Statuses(sides.states(current.EVERYTHING).values())
     for schema in sides.schemas:
         rows = [
             row

@@ -11,7 +11,7 @@ from matchui.matching.links import Link, Pair
 from matchui.projects.models import Project
 from matchui.review import log
 from matchui.review.mapping import current
-from matchui.review.mapping.link_store import read
+from matchui.review.mapping.link_store import STATE, read
 from matchui.review.models import VERDICTS, Action, Comment, Decision, Outlook
 
 MOST_ORPHANS = 10_000
@@ -57,7 +57,7 @@ class Agenda:
         found = (
             Outlook.objects.filter(project=self._project).values_list("conflicts", flat=True).first() or []
         )
-        links = read(self._project.links.exclude(conflict=""), state_only=True)
+        links = read(self._project.links.exclude(conflict=""), STATE)
         groups = [
             (kind, sorted(keys, key=lambda key: links[key].pair))
             for kind, keys in found

@@ -15,6 +15,7 @@ from matchui.exchange.formats import read_mapping
 from matchui.matching.links import RELATIONS
 from matchui.projects.models import Project
 from matchui.projects.schemas import catalogue
+from matchui.review.mapping.link_store import row_of
 from matchui.review.mapping.replay import Replay
 from tests.web.conftest import Person
 from tests.web.small_job import SIDES, SOURCE, TARGET, SmallJob, pair
@@ -128,6 +129,10 @@ class Team(RuleBasedStateMachine):
         job, foreseen = self.job, self.job.states()
         job.learn()
         resolution = Replay(job.project).whole()
+        rows = [row_of(job.project, link) for link in resolution.links]
+        assert {row["key"]: row for row in job.project.links.values(*rows[0])} == {
+            row["key"]: row for row in rows
+        }
         links = {link.pair: link for link in resolution.links if link.target_element}
         accepted = {each: link for each, link in links.items() if link.accepted}
         filled = {slot for each in accepted for slot in each.slots}

@@ -81,7 +81,7 @@ def test_a_second_look_comes_once_and_shows_the_conflict(project, reviewer, link
 
 def test_an_inferred_link_names_its_answers_and_goes_when_they_are_undone(project, owner, work_off):
     before = stored(project)
-    for _ in range(3):
+    while not project.links.filter(origin="inferred"):
         owner.decide(owner.question(), "yes")
         work_off()
     answered = {decision.pair for decision in project.decisions.all()}
@@ -92,7 +92,7 @@ def test_an_inferred_link_names_its_answers_and_goes_when_they_are_undone(projec
         "grid", schema=link.source_schema, by="inferred", show="all" if link.accepted else "rejected"
     )
     assert link.follows_from and escape(link.follows_from) in shown.text
-    for _ in range(3):
+    for _ in answered:
         owner.undo()
     work_off()
     assert stored(project) == before

@@ -1,10 +1,10 @@
 """The one-to-one and cycle constraints on a network of links."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse, islice, product
+from itertools import filterfalse, groupby, islice, product
 
 import numpy as np
+from scipy import sparse
 
 from matchui.matching.links import Conflict
 from matchui.matching.network import Ends, Network
@@ -12,8 +12,19 @@ from matchui.matching.network import Ends, Network
 MAX_CONFLICTS = 500
 """Of each kind."""
 
-Partners = dict[int, dict[int, list[int]]]
-"""Each element's partners, by their schema."""
+
+class Partners(dict[int, dict[int, list[int]]]):
+    """Each element's partners by their schema, worked out when they are first asked for."""
+
+    def __init__(self, network: Network, links: Sequence[Ends]) -> None:
+        size, ends = len(network.names), np.array(links, np.intp).reshape(-1, 2).T
+        one_way = sparse.csr_array((np.ones(len(links)), tuple(ends)), (size, size))
+        self.graph, self._schema_of = (one_way + one_way.T).sorted_indices(), network.schema_of.tolist()
+
+    def __missing__(self, element: int) -> dict[int, list[int]]:
+        partners = self.graph.indices[self.graph.indptr[element] : self.graph.indptr[element + 1]].tolist()
+        self[element] = {schema: list(own) for schema, own in groupby(partners, self._schema_of.__getitem__)}
+        return self[element]
 
 
 def one_to_one(slots: np.ndarray, scores: np.ndarray, accepted: np.ndarray, fixed: np.ndarray) -> np.ndarray:
@@ -36,8 +47,9 @@ def find_conflicts(
 
     Links that are `meant` as they are make no conflict among themselves.
     """
-    partners = _partners_in_crowded_components(network, links)
-    suspects = [ends for ends in links if ends[0] in partners]
+    partners = Partners(network, links)
+    crowded = _in_crowded_components(network, partners.graph)
+    suspects = [ends for ends in links if crowded[ends[0]]]
     found = {"one-to-one": _rivals(network, suspects, partners), "cycle": _broken_cycles(suspects, partners)}
     conflicts = []
     for kind in "one-to-one", "cycle":
@@ -47,21 +59,13 @@ def find_conflicts(
     return conflicts
 
 
-def _partners_in_crowded_components(network: Network, links: Sequence[Ends]) -> Partners:
-    """Only a component with two elements of one schema can hold a conflict."""
-    import networkx as nx  # Slow to import, and `matchui match` has no use for it.
+def _in_crowded_components(network: Network, graph: sparse.csr_array) -> list[bool]:
+    """For each element. Only a component with two elements of one schema can hold a conflict."""
+    from scipy.sparse.csgraph import connected_components  # `matchui match` has no use for it.
 
-    graph = nx.Graph(list(links))
-    schema_of = network.schema_of.tolist()
-    partners: Partners = {}
-    for component in nx.connected_components(graph):
-        if len({schema_of[element] for element in component}) < len(component):
-            for element in component:
-                by_schema = defaultdict(list)
-                for partner in sorted(graph[element]):
-                    by_schema[schema_of[partner]].append(partner)
-                partners[element] = dict(by_schema)
-    return partners
+    component = connected_components(graph, directed=False)[1]
+    places, counts = np.unique(network.slot(component, network.schema_of), return_counts=True)
+    return np.isin(component, places[counts > 1] // len(network.schemas)).tolist()
 
 
 def _rivals(network: Network, links: list[Ends], partners: Partners) -> Iterator[list[Ends]]:

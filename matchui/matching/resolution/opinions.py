@@ -53,6 +53,11 @@ class Opinions:
             self._add_verdict(key, says if key == pair else says.turned())
         return []
 
+    @property
+    def annotated(self) -> set[Pair]:
+        """The pairs that an owner has chosen as a source, or given a conversion."""
+        return self._chosen | self._conversions.keys()
+
     def withdraw(self, pair: Pair, reviewer: str) -> None:
         if not _remove(self.on_pairs, pair.undirected(), reviewer):
             for slot in pair.slots:

@@ -1,7 +1,5 @@
 """The elements of a project's schemas in the database: storing, loading and searching them."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 
 from matchui.matching.lineage import Lineage
@@ -27,9 +25,11 @@ def load_all(project: Project) -> list[Schema]:
 
 def elements_named(project: Project, ends: set[End]) -> dict[End, StoredElement]:
     schemas, ids = {schema for schema, _ in ends}, {id for _, id in ends}
-    found = sql.ELEMENTS_NAMED.format(sql.marks(schemas), sql.marks(ids))
-    rows: Any = StoredElement.objects.raw(found, [project.pk.hex, *schemas, *ids])
-    return {end: row for row in rows if (end := (row.schema_name, row.key)) in ends}
+    names = dict(sql.rows(sql.VERSIONS_NAMED.format(sql.marks(schemas)), project.pk.hex, *schemas))
+    rows = sql.instances(
+        StoredElement, sql.ELEMENTS_NAMED.format(sql.marks(names), sql.marks(ids)), *names, *ids
+    )
+    return {end: row for row in rows if (end := (names[row.version_id], row.key)) in ends}
 
 
 def filled(project: Project, slot: Pair, row_id: int | None) -> Pair | None:

@@ -50,6 +50,15 @@ class Card:
     source: "Card | None" = None
     """The card that this candidate is compared with."""
 
+    @property
+    def identity(self) -> tuple:
+        """All that its looks depend on. A stored element never changes."""
+        compared = (
+            self.source.row.pk if self.source and (self.allowed or self.row.element.values.count) else None
+        )
+        shown = self.access.sees_values, compared, hash(tuple(self.allowed.items()))
+        return self.access.project.pk.int, self.row.pk, self.schema, *shown
+
     @cached_property
     def allowed(self) -> Mapping[str, str]:
         element = self.row.element

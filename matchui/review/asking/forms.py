@@ -10,7 +10,8 @@ from matchui.accounts.models import User
 from matchui.matching import Pair
 from matchui.projects.models import Project
 from matchui.projects.schemas import catalogue
-from matchui.review import log
+from matchui.projects.sql import rows
+from matchui.review import log, sql
 from matchui.review.asking.question import Ticket, read_ticket
 from matchui.review.models import ANSWERS, VERDICTS, Action, Decision
 
@@ -110,7 +111,8 @@ class DecisionForm(TicketForm):
     def _steps_elsewhere(self, *bearing: Q) -> bool:
         """Whether the reviewer has taken such steps in another tab. A retry of what is stored is never too late."""
         data = self.cleaned_data
-        if data["seen"] is None:
+        who, own = (self.project.pk.hex, self.reviewer.pk), (data["after"] or data["client_id"]).hex
+        if data["seen"] is None or not rows(sql.OTHER_STEP_SINCE, *who, data["seen"], own):
             return False
         since = self.project.decisions.filter(reviewer=self.reviewer, revision__gt=data["seen"])
         elsewhere = since.filter(*bearing).exclude(client_id=data["after"])

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.core import signing
 
 from matchui.accounts.models import User
-from matchui.matching.links import Answer, Link, Pair
+from matchui.matching.links import Answer, End, Link, Pair
 from matchui.matching.resolution.opinions import Opinions
 from matchui.projects.models import Project, StoredElement, StoredLink
 from matchui.projects.schemas import catalogue
+from matchui.projects.sql import instances
 from matchui.review import sql
 from matchui.review.log import own_opinions
 from matchui.review.mapping import current
 from matchui.review.mapping.link_store import link_of, read
 
+ELEMENTS_KEPT = 2048
 RIVALS = 7
 RANKED = 12
 FOUND = 20
@@ -118,7 +122,7 @@ def question_about(
     project: Project, key: str, reviewer: User, disguised: bool = False, answered: Set[str] | None = None
 ) -> Question | None:
     """None if the link or one of its elements has just gone. A disguised link does not look settled."""
-    found = StoredLink.objects.raw(sql.LINK_AND_RIVALS, {"project": project.pk.hex, "key": key})
+    found = instances(StoredLink, sql.LINK_AND_RIVALS, *[project.pk.hex, key] * 2)
     around = {row.key: link_of(vars(row)) for row in found}
     link = around.pop(key, None)
     if link is None:
@@ -128,7 +132,7 @@ def question_about(
     pair, others = link.pair, _ranked(filter(_known_to_machine, around.values()))
     links = [link, *[other for other in others if other.pair.source == pair.source][:RIVALS]]
     ends = {pair.source, *(each.pair.target for each in links)}
-    rows = catalogue.elements_named(project, ends)
+    rows = {end: row for end in ends if (row := _element(project, project.lineage_key, end))}
     if len(rows) < len(ends):
         return None
     mine = own_opinions(project, reviewer, [each.pair for each in links], answered)
@@ -156,6 +160,11 @@ def question_on(project: Project, source: StoredElement, slot: Pair, reviewer: U
     listed = [rows[end] for end in ends if end in rows]
     ruled = [link for link in links if link.origin == "owner"]
     return Question(project, slot, source, candidates_for(project, reviewer, slot, listed), ruled=ruled)
+
+
+@lru_cache(ELEMENTS_KEPT)
+def _element(project: Project, lineage_key: UUID, end: End) -> StoredElement | None:
+    return catalogue.elements_named(project, {end}).get(end)
 
 
 def _known_to_machine(link: Link) -> bool:

@@ -1,6 +1,6 @@
 """Which link or value a reviewer is asked about next."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import timedelta
 from functools import lru_cache
@@ -37,8 +37,13 @@ class _Listed(NamedTuple):
     source_added: int
     target_added: int
     tables: tuple[Table, Table]
-    joins_tables: bool
-    """Whether its ends are those tables themselves."""
+
+
+class _Listing(NamedTuple):
+    links: list[_Listed]
+    by_slot: dict[str, list[str]]
+    on_tables: dict[str, tuple[Table, Table]]
+    """By key, the links whose ends are those tables themselves."""
 
 
 class DoubtfulValue(NamedTuple):
@@ -81,10 +86,12 @@ class Queue:
             if action == "no_match":
                 self._no_matches[key] = seen_version
         self._met = self._asked.keys() | self.answered.keys()
-        busy = rows(sql.BUSY_LINKS, project.pk.hex, self._stamp(), project.pk.hex, project.learned_revision)
-        self._unlearned = {key for key, _, holder in busy if holder is None}
-        self._own = {key for key, _, holder in busy if holder == self._reviewer}
-        self._taken = {key for *keys, holder in busy if holder not in (None, self._reviewer) for key in keys}
+        holding = project.pk.hex, self._stamp(), reviewer.pk
+        self._own, self._taken = (
+            {key for (key,) in rows(sql.OWN_LINK, *holding)},
+            _keys(sql.TAKEN_LINKS, *holding),
+        )
+        self._unlearned = _keys(sql.UNLEARNED_LINKS, project.pk.hex, project.learned_revision)
         assigned = assigned_tables(project)
         self.own_tables = set(assigned.get(reviewer.pk, ()))
         self._assigned = {table for tables in assigned.values() for table in tables}
@@ -94,28 +101,31 @@ class Queue:
         useful come first, except that a run goes on along the table of the question that they come `after`, and
         that those which others would settle better are left to the end. So are the columns of two tables while the
         question on the tables is `shown`, or its answer is being learned from."""
-        links = self._askable()
+        links: Iterable[_Listed] = self._askable()
         if self._assigned:
             links = nsmallest(LONGEST_QUEUE, links, key=lambda link: self._whose(link.tables))
         later = set(route_of(self._project, self._reviewer).later)
         pending = self._unlearned | {shown.key} if shown else self._unlearned
-        undecided = {
-            link.tables for link in self._listed(sql.OPEN_LINKS) if link.joins_tables and link.key in pending
-        }
+        on_tables = self._listed(sql.OPEN_LINKS).on_tables
+        undecided = {on_tables[key] for key in pending & on_tables.keys()}
 
-        def part(link: _Listed) -> tuple[int, bool]:
-            return self._whose(link.tables), link.key in later or link.tables in undecided
+        parts: defaultdict[tuple[int, bool], list[_Listed]] = defaultdict(list)
+        for link in islice(links, LONGEST_QUEUE):
+            whose = self._whose(link.tables) if self._assigned else 0
+            parts[whose, link.key in later or link.tables in undecided].append(link)
+        ordered = [parts[part] for part in sorted(parts)]
+        if ordered and after:
+            table, bar = table_of(self._project, after.source), WORTH_STAYING * ordered[0][0].priority
 
-        first = sorted(islice(links, LONGEST_QUEUE), key=part)
-        if first and after:
-            table, bar = table_of(self._project, after.source), WORTH_STAYING * first[0].priority
+            def leaves_run(link: _Listed) -> bool:
+                return (
+                    link.tables[0] != table
+                    or link.tables[1].schema != after.target_schema
+                    or link.priority < bar
+                )
 
-            def in_run(link: _Listed) -> bool:
-                same_tables = link.tables[0] == table and link.tables[1].schema == after.target_schema
-                return same_tables and link.priority >= bar
-
-            first.sort(key=lambda link: (part(link), not in_run(link)))
-        return [link.key for link in first]
+            ordered = [sorted(part, key=leaves_run) for part in ordered]
+        return [link.key for part in ordered for link in part]
 
     def in_words(self, with_values: bool) -> str:
         """How many questions wait. Empty if none does."""
@@ -184,11 +194,8 @@ class Queue:
         """It, and the links that share one of its slots."""
         if shown is None:
             return set()
-        slots, links = set(map(self._project.key_of, shown.pair.slots)), self._listed(selection)
-        return {
-            shown.key,
-            *(link.key for link in links if link.source_slot in slots or link.target_slot in slots),
-        }
+        by_slot = self._listed(selection).by_slot
+        return {shown.key}.union(*(by_slot.get(self._project.key_of(slot), ()) for slot in shown.pair.slots))
 
     def _askable(self) -> Iterable[_Listed]:
         """One that the reviewer has met returns only for a second look."""
@@ -209,15 +216,17 @@ class Queue:
         early = {key for key, revision in met.items() if revision <= until}
         return early - self.answered.keys() - self._unlearned
 
-    def _listed(self, selection: str) -> list[_Listed]:
+    def _listed(self, selection: str) -> _Listing:
         return _links(selection, self._project, self._project.lineage_key, self._project.learned_revision)
 
     def _unruled_out(self, selection: str) -> Iterable[_Listed]:
         """Without the links that the reviewer's "no match" rejects."""
-        seen = self._no_matches
+        seen, links = self._no_matches, self._listed(selection).links
+        if not seen:
+            return links
         return (
             link
-            for link in self._listed(selection)
+            for link in links
             if seen.get(link.source_slot, -1) < link.target_added
             and seen.get(link.target_slot, -1) < link.source_added
         )
@@ -228,6 +237,12 @@ class Queue:
 
     def _stamp(self, later: timedelta = timedelta()) -> object:
         return connection.ops.adapt_datetimefield_value(self._now + later)
+
+
+def _keys(selection: str, *parameters: object) -> set[str]:
+    joined = "group_concat" if connection.vendor == "sqlite" else "string_agg"
+    ((text,),) = rows(selection.format(joined=joined), *parameters)
+    return set((text or "").split())
 
 
 @lru_cache(LISTS_KEPT)
@@ -242,14 +257,17 @@ def _values(project: Project, learned_revision: int) -> dict[str, DoubtfulValue]
 
 
 @lru_cache(LISTS_KEPT)
-def _links(selection: str, project: Project, lineage_key: UUID, learned_revision: int) -> list[_Listed]:
+def _links(selection: str, project: Project, lineage_key: UUID, learned_revision: int) -> _Listing:
     """Links change only by learning, so all reviewers share a list until the next."""
-    added, found = project.lineage.added, []
+    added, found = project.lineage.added, _Listing([], defaultdict(list), {})
     for row in rows(selection, project.pk.hex):
         pair = Pair(*row[-4:])
-        tables = _tables_at(project, pair)
-        joins_tables = tables == (pair.source, pair.target)
-        found.append(_Listed._make([*row[:-4], added(pair.source), added(pair.target), tables, joins_tables]))
+        link = _Listed._make([*row[:-4], added(pair.source), added(pair.target), _tables_at(project, pair)])
+        found.links.append(link)
+        for slot in link.source_slot, link.target_slot:
+            found.by_slot[slot].append(link.key)
+        if link.tables == (pair.source, pair.target):
+            found.on_tables[link.key] = link.tables
     return found
 
 

@@ -12,6 +12,7 @@ from matchui.accounts.models import User
 from matchui.matching.links import End, Pair
 from matchui.projects.matching.runs import loaded
 from matchui.projects.models import Member, Project, StoredElement
+from matchui.projects.sql import instances
 from matchui.review import sql
 
 PROJECTS_KEPT = 64
@@ -53,7 +54,7 @@ def assignees(project: Project) -> dict[Table, list[User]]:
 
 def assigned_tables(project: Project) -> dict[int, list[Table]]:
     """By the person's key."""
-    members = Member.objects.raw(sql.ASSIGNED_TABLES, [project.pk.hex])
+    members = instances(Member, sql.ASSIGNED_TABLES, project.pk.hex)
     return {member.user_id: tables_of_member(member, project) for member in members}
 
 

@@ -6,6 +6,7 @@ from zlib import crc32
 
 from matchui.accounts.models import User
 from matchui.projects.models import Project
+from matchui.projects.sql import instances
 from matchui.review import sql
 from matchui.review.asking.question import Question, question_about
 from matchui.review.asking.queue import LONGEST_QUEUE, DoubtfulValue, Queue, Shown
@@ -103,7 +104,7 @@ def unmet(project: Project, reviewer: User, questions: list[str]) -> list[str]:
 
 def last_step(project: Project, reviewer: User) -> Decision | None:
     """What the undo key takes back. A ruling or a choice is withdrawn where it was made."""
-    for last in Decision.objects.raw(sql.LAST_UNDOABLE, [project.pk.hex, reviewer.pk]):
+    for last in instances(Decision, sql.LAST_UNDOABLE, project.pk.hex, reviewer.pk):
         last.project = project
         return last
     return None

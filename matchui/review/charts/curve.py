@@ -6,6 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from matchui.matching import Pair
+from matchui.matching.resolving import Resolution
 from matchui.projects import charts
 from matchui.projects.models import Project
 from matchui.projects.reference import Reference, reference_of
@@ -16,7 +17,7 @@ POINTS_REBUILT = 10
 MOST_POINTS = 400
 
 
-def extend(project: Project, replay: Replay, accepted: list[Pair]) -> None:
+def extend(project: Project, replay: Replay, now: Resolution) -> None:
     """Adds the present state. After a new run or reference, the past is first worked out again."""
     reference, answers = reference_of(project), len(replay.answers)
     facts = [project.run_id, project.strict, sorted(reference.pairs), project.reference_partial]
@@ -24,7 +25,7 @@ def extend(project: Project, replay: Replay, accepted: list[Pair]) -> None:
     project.checkpoints.exclude(setting=setting, answers__lt=answers).delete()
     if not reference.pairs:
         return
-    points = [_checkpoint(accepted, reference, answers)]
+    points = [_checkpoint([link.pair for link in now.accepted], reference, answers)]
     if not project.checkpoints.exists():
         for count in {answers * step // POINTS_REBUILT for step in range(POINTS_REBUILT)} - {answers}:
             points.append(_checkpoint(replay.accepted(first=count), reference, count))

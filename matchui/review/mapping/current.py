@@ -13,7 +13,7 @@ from matchui.matching.links import LIKELY, PEOPLE, Link, Pair
 from matchui.matching.resolution.opinions import unanswered
 from matchui.projects.models import Project, StoredLink
 from matchui.review.log import opinions_on
-from matchui.review.mapping.link_store import read
+from matchui.review.mapping.link_store import FLAGS, STATE, read
 from matchui.review.mapping.weighing import counted
 from matchui.review.models import ANSWERS, Action
 from matchui.schemas import InputError
@@ -75,11 +75,12 @@ def links(
     Someone who is `blind` to the others' answers gets the machine's view, their own answers and rulings on those.
     """
     if blind:
-        stored = read(
-            scope.rows(project).filter(wanted | Q(prior__gte=LIKELY)).exclude(target_element=""), state_only
-        )
+        rows = scope.rows(project).filter(wanted | Q(prior__gte=LIKELY)).exclude(target_element="")
+        stored = read(rows, STATE if state_only else ())
         return {key: unanswered(link) for key, link in stored.items()} | unlearned(project, scope, blind)
-    return read(scope.rows(project).filter(wanted), state_only) | unlearned(project, scope)
+    return read(scope.rows(project).filter(wanted), STATE + FLAGS if state_only else ()) | unlearned(
+        project, scope
+    )
 
 
 def link(project: Project, key: str) -> Link | None:

@@ -12,7 +12,7 @@ from matchui.matching.resolution.routing import Route
 from matchui.matching.resolving import Resolution
 from matchui.projects.models import Project
 from matchui.review.charts import curve
-from matchui.review.mapping.link_store import store_links
+from matchui.review.mapping.link_store import forget_links, store_links
 from matchui.review.mapping.replay import Replay
 from matchui.review.mapping.weighing import disputes
 from matchui.review.memory.recalling import recall
@@ -39,28 +39,26 @@ def _learn(project: Project) -> Resolution | None:
     replay = Replay(project)
     resolution = replay.whole()
     if resolution is None:
-        store_links(project, [], [])
+        forget_links(project)
         project.value_maps.all().delete()
         project.standings.all().delete()
         Outlook.objects.filter(project=project).delete()
         return None
     conflicts = [(str(each.kind), list(map(project.key_of, each.pairs))) for each in resolution.conflicts]
-    store_links(project, resolution.links, conflicts)
+    changed, work = store_links(project, resolution, conflicts), resolution.work
     store_value_maps(project, resolution)
-    curve.extend(project, replay, [link.pair for link in resolution.links if link.accepted])
-    people = User.objects.filter(username__in=resolution.reliability).values_list("pk", "username")
-    standings = [
-        _standing(project, pk, resolution.reliability[name], resolution.routes[name]) for pk, name in people
-    ]
-    found = {
+    curve.extend(project, replay, resolution)
+    people = User.objects.filter(username__in=work.reliability).values_list("pk", "username")
+    standings = [_standing(project, pk, work.reliability[name], work.route(name)) for pk, name in people]
+    found = asdict(work.outlook()) | {
         "conflicts": conflicts,
-        "experience": resolution.experience.dump(),
-        "slopes": resolution.slopes,
-        "disputes": disputes(project, resolution.links),
+        "experience": work.fusion.learned.dump(),
+        "slopes": work.fusion.slopes,
+        "disputes": disputes(project, changed),
     }
     with transaction.atomic():
         project.keep()
-        Outlook.objects.update_or_create(project=project, defaults=asdict(resolution.outlook) | found)
+        Outlook.objects.update_or_create(project=project, defaults=found)
         project.standings.all().delete()
         Standing.objects.bulk_create(standings)
     return resolution

@@ -1,29 +1,34 @@
 """The resolved links as rows. Only what has changed is written."""
 
 import json
-import time
 from collections import defaultdict
+from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
+from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from matchui.matching.links import Answer, Conversion, Link, ModelAnswer, Pair
+from matchui.matching.resolution.candidates import as_shown
+from matchui.matching.resolving import Resolution, Seen
 from matchui.projects.models import Project, StoredLink
+from matchui.projects.short_writes import ROWS_AT_ONCE, short_write
 from matchui.projects.sql import marks
 from matchui.review import sql
 from matchui.review.models import Assignment
 
-ROWS_A_TRANSACTION = 250
-"""Few enough that saving an answer never waits long for the database."""
+KEYS_A_QUERY = 5000
+PROJECTS_KEPT = 16
 FEW, PAUSE = 5, 8
-"""With more than a few at work, a pause so many times as long follows each write: SQLite's lock has no queue."""
+"""With more than a few at work, SQLite's lock is left free for so many times as long as a write held it."""
 FIELDS = [field.name for field in StoredLink._meta.concrete_fields if field.name not in ("id", "project")]
 STATE = (*Pair._fields, "probability", "prior", "accepted", "origin", "machine_accepts")
+FLAGS = ("disputed", "turned_down")
 _AS_THEY_ARE = (*STATE, "priority", "reason", "follows_from", "second_look")
 _INSERT = sql.INSERT_LINK.format(
     columns=", ".join(FIELDS),
@@ -34,8 +39,20 @@ _INSERT = sql.INSERT_LINK.format(
 Row = dict[str, Any]
 
 
+_last_stored: dict[UUID, tuple[tuple[int, UUID, int], Seen]] = {}
+"""By project: the revision, lineage and number of the links that this process last stored, and what they were."""
+
+
+@dataclass(frozen=True)
+class LinkState(Link):
+    """A link without who said what, but with what follows from that."""
+
+    disputed: bool = False
+    turned_down: bool = False
+
+
 def row_of(project: Project, link: Link) -> Row:
-    """Rounded to what pages show, so that a tiny shift does not rewrite the row."""
+    prior, probability, priority = as_shown(link.prior, link.probability, link.priority)
     key, (source_slot, target_slot) = project.key_of(link.pair), map(project.key_of, link.pair.slots)
     decisions = {
         "said": [
@@ -49,17 +66,16 @@ def row_of(project: Project, link: Link) -> Row:
         "remembered": link.remembered,
         "conversion": list(link.conversion or ()),
     }
-    return {name: getattr(link, name) for name in _AS_THEY_ARE} | {
+    return {name: getattr(link, name) for name in (*_AS_THEY_ARE, *FLAGS)} | {
         "key": key,
         "source_slot": source_slot,
         "target_slot": target_slot,
-        "prior": round(link.prior, 2),
-        "probability": round(link.probability, 2),
-        "priority": float(f"{link.priority:.2g}"),
+        "prior": prior,
+        "probability": probability,
+        "priority": priority,
         "basis": [list(pair) for pair in link.basis],
         "evidence": [[name, round(value, 2)] for name, value in link.evidence.items()],
         "decisions": {name: value for name, value in decisions.items() if value},
-        "disputed": link.disputed,
     }
 
 
@@ -79,18 +95,41 @@ def link_of(row: Row) -> Link:
     )
 
 
-def read(rows: QuerySet[StoredLink], state_only: bool = False) -> dict[str, Link]:
-    """By key. Reading only each link's state is several times quicker."""
-    if state_only:
-        return {row.pop("key"): Link(**row) for row in rows.values("key", *STATE)}
+def read(rows: QuerySet[StoredLink], only: tuple[str, ...] = ()) -> dict[str, Link]:
+    """By key. Reading `only` each link's STATE and FLAGS is several times quicker."""
+    if only:
+        return {row.pop("key"): LinkState(**row) for row in rows.values("key", *only)}
     return {row["key"]: link_of(row) for row in rows.values(*FIELDS)}
 
 
-def store_links(project: Project, links: list[Link], conflicts: list[tuple[str, list[str]]]) -> None:
+def store_links(
+    project: Project, resolution: Resolution, conflicts: list[tuple[str, list[str]]]
+) -> list[Link]:
+    """Returns those that may have changed, which include all that people answered on."""
+    stamp, seen = _last_stored.pop(project.pk, (None, None))
+    is_as_left = stamp == (project.storing_revision, project.lineage_key, project.links.count())
+    changes = resolution.changes(seen if is_as_left else None)
     broken = {key: kind for kind, keys in reversed(conflicts) for key in keys}
-    rows = (row_of(project, link) for link in links)
+    rows = (row_of(project, link) for link in changes.links)
     wanted = {row["key"]: row | {"conflict": broken.get(row["key"], "")} for row in rows}
-    stored = {row["key"]: row for row in project.links.order_by("pk").values("pk", *FIELDS)}
+    if changes.gone is None:
+        _replace(project, [project.links.all()], wanted)
+    else:
+        keys = [*wanted, *map(project.key_of, changes.gone)]
+        some = (keys[start : start + KEYS_A_QUERY] for start in range(0, len(keys), KEYS_A_QUERY))
+        _replace(project, [project.links.filter(key__in=each) for each in some], wanted)
+    _last_stored[project.pk] = (project.revision, project.lineage_key, project.links.count()), changes.seen
+    for oldest in list(_last_stored)[:-PROJECTS_KEPT]:
+        _last_stored.pop(oldest, None)
+    return changes.links
+
+
+def forget_links(project: Project) -> None:
+    _replace(project, [project.links.all()], {})
+
+
+def _replace(project: Project, old_rows: list[QuerySet[StoredLink]], wanted: dict[str, Row]) -> None:
+    stored = {row["key"]: row for rows in old_rows for row in rows.values("pk", *FIELDS)}
     writes: defaultdict[str, list[list]] = defaultdict(list)
     for key, old in stored.items():
         # Only the columns that differ, since a write to any other would touch its index.
@@ -106,17 +145,12 @@ def store_links(project: Project, links: list[Link], conflicts: list[tuple[str, 
 
 
 def _write(project: Project, steps: list[tuple[str, list]]) -> None:
-    busy = (
-        connection.vendor == "sqlite" and Assignment.objects.filter(expires__gt=timezone.now()).count() > FEW
-    )
-    for start in range(0, len(steps), ROWS_A_TRANSACTION):
-        with transaction.atomic(), connection.cursor() as cursor:
-            started = time.monotonic()
+    is_busy = Assignment.objects.filter(expires__gt=timezone.now()).count() > FEW
+    for start in range(0, len(steps), ROWS_AT_ONCE):
+        with short_write(PAUSE if is_busy else 0), connection.cursor() as cursor:
             project.keep()
-            for statement, alike in groupby(steps[start : start + ROWS_A_TRANSACTION], itemgetter(0)):
+            for statement, alike in groupby(steps[start : start + ROWS_AT_ONCE], itemgetter(0)):
                 cursor.executemany(statement, [values for _, values in alike])
-        if busy:
-            time.sleep(PAUSE * (time.monotonic() - started))
 
 
 def _values(row: Row, names: list[str]) -> list[Any]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from matchui.advising.replies import counted_advice
 from matchui.matching.links import Answer, Entry, Pair
-from matchui.matching.resolving import Resolution, resolve
+from matchui.matching.resolving import Resolution
 from matchui.projects.matching.runs import inputs_of
 from matchui.projects.models import Project
 from matchui.projects.reference import reference_of
@@ -28,11 +28,11 @@ class Replay:
 
     def whole(self) -> Resolution | None:
         """None before the first run."""
-        return resolve(self._inputs, self._log) if self._inputs else None
+        return Resolution(self._inputs, self._log) if self._inputs else None
 
     def accepted(self, first: int | None = None) -> list[Pair]:
         """With all answers, or only the first few."""
-        links = resolve(self._inputs, self.answers[:first], accepted_only=True).links if self._inputs else []
+        links = Resolution(self._inputs, self.answers[:first]).accepted if self._inputs else []
         return [link.pair for link in links]
 
 

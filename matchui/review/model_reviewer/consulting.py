@@ -67,7 +67,7 @@ def _columns(project: Project) -> dict[Pair, Column]:
 
 def after_learning(project: Project, resolution: Resolution) -> None:
     if use := replies.use_in(project):
-        ModelUse.objects.filter(pk=use.pk).update(trust=asdict(resolution.advised.trust))
+        ModelUse.objects.filter(pk=use.pk).update(trust=asdict(resolution.work.advised.trust))
         if _may_ask(use) and next_round(project, use, resolution.links)[0]:
             enqueue("consult", project.pk)
 

@@ -59,8 +59,8 @@ def _row(value: ResolvedValue) -> list:
 
 def store_value_maps(project: Project, resolution: Resolution) -> None:
     """What reviewers and a language model have shown on links is where they start on values."""
-    links, reliability = resolution.links, resolution.reliability
-    coded = {link.pair: link for link in links if link.accepted and link.target_schema == project.target}
+    links, reliability = resolution.accepted if project.target else [], resolution.work.reliability
+    coded = {link.pair: link for link in links if link.target_schema == project.target}
     maps = {pair: (inputs, column) for pair, inputs, column in _inputs(project, list(coded))}
     stored = dict(project.value_maps.values_list("key", "digest"))
     if not (maps or stored):
@@ -79,7 +79,7 @@ def store_value_maps(project: Project, resolution: Resolution) -> None:
         for value, each in said.items()
         if each.decided
     }
-    advised = AdvisedValues(counted_advice(project), resolution.advised.seen, decided)
+    advised = AdvisedValues(counted_advice(project), resolution.work.advised.seen, decided)
     for pair, (inputs, column) in maps.items():
         # While a link is in doubt, its values are not worth anybody's time.
         asks = coded[pair].by_people or not coded[pair].priority

@@ -6,13 +6,12 @@ from functools import cached_property
 from django.db.models import Q
 
 from matchui.accounts.models import User
-from matchui.matching.links import LIKELY, PEOPLE, End, Link, Pair
+from matchui.matching.links import End, Link, Pair
 from matchui.matching.resolution.coverage import Row, counterparts
 from matchui.projects.access import Access
 from matchui.projects.matching import runs
 from matchui.projects.scope import tables_out_of_scope
 from matchui.review.mapping import current
-from matchui.review.models import Action
 from matchui.schemas import Element, Schema
 
 PROBLEMS = {"required": "Required but unmapped", "clash": "Type clash", "several": "Two sources"}
@@ -74,19 +73,13 @@ class Sides:
         blind = None if self.access.sees_answers else self.user
         return current.links(self.access.project, scope, wanted, blind, state_only)
 
-    def states(
-        self, scope: current.Scope, wanted: Q = current.IN_MAPPING, rejected: bool = True
-    ) -> dict[str, Link]:
-        """Quicker than `links`: it reads who said what only for the few links whose kind depends on that."""
-        links = self.links(scope, wanted, state_only=True)
+    def states(self, scope: current.Scope, wanted: Q = current.IN_MAPPING) -> dict[str, Link]:
+        """Quicker than `links`: it reads whole only the few links with a chosen source or a conversion."""
         if not self.access.sees_answers:
-            return links
-        noes = self.access.project.decisions.filter(action=Action.NO).values("key")
+            return self.links(scope, wanted, state_only=True)
         marked = Q(accepted=True, decisions__has_any_keys=["chosen_for", "conversion"])
-        if not rejected:
-            return links | self.links(scope, marked | Q(accepted=True, disputed=True))
-        turned_down = Q(accepted=False, origin__in=PEOPLE) & (Q(key__in=noes) | Q(prior__gte=LIKELY))
-        return links | self.links(scope, marked | turned_down | Q(disputed=True))
+        found = self.links(scope, wanted | Q(turned_down=True) | Q(disputed=True), state_only=True)
+        return found | self.links(scope, marked)
 
     def is_tried(self, source: Element) -> bool:
         """Whether its real values are converted and checked, which says more than its type."""
