@@ -18,7 +18,7 @@ from matchui.matching.loops import loop_class
 from matchui.matching.network import Ends
 from matchui.matching.proposal import Proposal, Settings
 
-SHARES = (0.1, 0.5, 1.0)
+SHARES = (0.1, 0.2, 0.5, 1.0)
 MAX_LOSS = 0.03
 CONFIDENCE = 0.97
 UPDATES = 20

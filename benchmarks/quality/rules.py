@@ -214,7 +214,7 @@ def report_preview(data: Path) -> None:
             started = time.perf_counter()
             page = owner.request(f"rules/preview/?{urlencode(case | fields)}")
             seconds.append(time.perf_counter() - started)
-            if "would change" not in page:
+            if "Save the rule" not in page:
                 raise RuntimeError(f"There was no preview for {attribute}.")
     print(
         f"{len(seconds)} previews on university: median {np.median(seconds):.2f} s, slowest {max(seconds):.2f} s"

@@ -1,9 +1,10 @@
 """The rows behind a schema. Every value is text as it is written, and an empty cell is no value."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +18,7 @@ from matchui.schemas.input.files import naming_errors
 from matchui.schemas.input.sources import absolute
 from matchui.schemas.live.places import Place
 from matchui.schemas.reading import each_placed, placed
-from matchui.transform.engine import connect, literal
+from matchui.transform.engine import connect, literal, plain_errors
 from matchui.transform.plan import Plan
 from matchui.transform.rows.containers import NoRows, tables_of
 from matchui.transform.rows.stored import Loader, Rows, Skipped, read_parquet
@@ -34,6 +35,12 @@ class Table:
     files: tuple[Rows, ...]
     spare: Path
     """Where it may keep a copy by columns."""
+    engine: Callable[[], DuckDBPyConnection]
+    """Gives the connection for its small queries. A new one would take longer to open than they take."""
+
+    def query(self, sql: str) -> list[tuple]:
+        with plain_errors():
+            return self.engine().execute(sql).fetchall()
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -65,20 +72,18 @@ class Table:
     def value_counts(self, column: str, limit: int) -> list[tuple[str, int]]:
         """A long or wide table is copied to Parquet once, since each further column would parse all of it again."""
         rows = self.select([column])
-        with connect() as connection:
-            if (
-                self.count > COUNTED_IN_PLACE or len(self.columns) > WIDEST_IN_PLACE
-            ) and column in self.columns:
-                self._copy_by_columns(connection)
-                rows = f"SELECT s{self.columns.index(column)} AS s0 FROM {read_parquet(self.spare)}"
-            counted = f"SELECT s0, count(*) AS n FROM ({rows}) WHERE s0 IS NOT NULL GROUP BY s0"
-            return connection.execute(f"{counted} ORDER BY n DESC, s0 LIMIT {int(limit)}").fetchall()
+        if (self.count > COUNTED_IN_PLACE or len(self.columns) > WIDEST_IN_PLACE) and column in self.columns:
+            self._copy_by_columns()
+            rows = f"SELECT s{self.columns.index(column)} AS s0 FROM {read_parquet(self.spare)}"
+        counted = f"SELECT s0, count(*) AS n FROM ({rows}) WHERE s0 IS NOT NULL GROUP BY s0"
+        return self.query(f"{counted} ORDER BY n DESC, s0 LIMIT {int(limit)}")
 
-    def _copy_by_columns(self, connection: DuckDBPyConnection) -> None:
+    def _copy_by_columns(self) -> None:
         if not self.spare.exists():
-            connection.execute("SET preserve_insertion_order = false")
             whole, file = self.select(self.columns, numbered=False), literal(str(self.spare))
-            connection.execute(f"COPY ({whole}) TO {file} (FORMAT parquet, ROW_GROUP_SIZE_BYTES '32MB')")
+            with connect() as connection:
+                connection.execute("SET preserve_insertion_order = false")
+                connection.execute(f"COPY ({whole}) TO {file} (FORMAT parquet, ROW_GROUP_SIZE_BYTES '32MB')")
 
 
 class Source:
@@ -87,7 +92,7 @@ class Source:
     def __init__(self, places: list[Place], schema: Schema, folder: Path, stack: ExitStack) -> None:
         self.schema, self._places = schema, places
         self.paths = [path for path in places if isinstance(path, Path)]
-        self._folder = folder
+        self._folder, self._engine = folder, cache(lambda: stack.enter_context(connect()))
         self._is_trusting = False
         self._loaders = defaultdict[str, list[tuple[Place, Loader]]](list)
         self._tables: dict[str, Table] = {}
@@ -112,7 +117,9 @@ class Source:
             for number, (path, load) in enumerate(self._loaders[name]):
                 with naming_errors(path):
                     files.append(load(self._folder / f"{len(self._tables)}-{number}.csv"))
-            self._tables[name] = Table(tuple(files), self._folder / f"{len(self._tables)}.parquet")
+            self._tables[name] = Table(
+                tuple(files), self._folder / f"{len(self._tables)}.parquet", self._engine
+            )
         if not self._is_trusting:
             proven = tuple(rows.proven() for rows in self._tables[name].files)
             self._tables[name] = replace(self._tables[name], files=proven)

@@ -41,3 +41,15 @@ def test_the_benchmark_fails_a_loop_that_takes_all_answers_for_a_fair_sample(mad
     monkeypatch.setattr(selection, "signs", lambda *arguments: selection.FAIR)
     monkeypatch.setattr(habits, "SHARES", (1,))
     assert any("yes on true links" in line for line in habits.breaches(list(habits.outcomes(*made_up))))
+
+
+def test_yeses_that_someone_sought_among_unlikely_links_teach_no_general_lesson_even_after_the_queue(made_up):
+    benchmark, proposal = made_up
+    reviewer = habits.Reviewer(benchmark, proposal, 0)
+    work = reviewer.start()
+    for link in work.next_questions(60):
+        work.answer(link, benchmark.network.ends(link) in benchmark.true)
+    assert selection.one_sidedness(work._tally, 0.4) == 0
+    for link in [link for link in work.candidates() if link.prior < 0.03 and not link.by_people][:6]:
+        work.answer(link, True)
+    assert selection.one_sidedness(work._tally, 0.4) == 1

@@ -17,6 +17,8 @@ MAX_RATIO, FULL_SURPLUS = 4, 0.2
 """Questions in doubt come out both ways. A verdict past this ratio is a full sign once this share is surplus."""
 SURE, SURE_RATIO = 0.75, 1.5
 """The queue seldom asks about links this likely, so its yeses elsewhere do not make up for noes on them."""
+FAINT = (0.1, 0.03)
+"""Nor does it begin with links this unlikely. Yeses on them with hardly a no come from someone who looked for them."""
 FEW = (25, 50)
 UNTESTED, FAR_FETCHED, SLACK = (1.5, 3), (3, 6), 2
 """Unanswered links in more doubt than the median answered one, for each answer. The queue leaves few."""
@@ -63,7 +65,7 @@ def one_sidedness(tally: Tally, threshold: float) -> float:
     return max(
         _surplus(yes, no),
         _surplus(no, yes),
-        _surplus(yes[prior < threshold], no[asked & (prior < threshold)]),
+        *(_surplus(yes[prior < faint], no[asked & (prior < faint)]) for faint in (threshold, *FAINT)),
         _surplus(no[prior >= threshold], yes[prior >= threshold]),
         _surplus(no[prior >= SURE], yes[prior >= SURE], SURE_RATIO),
     )

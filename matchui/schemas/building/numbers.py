@@ -26,6 +26,8 @@ def parse_number(text: str) -> float:
 
 def plain_spelling(text: str, decimal: str) -> str | None:
     """The same digits with a decimal point and no grouping, if they are a finite number with this mark."""
+    if len(text) < 20 and text.isascii() and text.isdigit():
+        return text
     text = text.translate(PLAIN_SIGNS).strip()
     digits = text.removesuffix("%").rstrip()
     if not PATTERNS[decimal].fullmatch(digits):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from matchui.schemas import Element, Schema
 from matchui.schemas.building.values import MISSING
-from matchui.transform.engine import connect
 from matchui.transform.sources import MAX_VALUES, Source, Table
 from matchui.transform.steps import Step
 
@@ -76,6 +75,7 @@ class ObservedTable:
         """Of the columns as `s0`, `s1` and so on. It is 0 where there are no rows."""
         if not self.rows:
             return 0
-        with connect() as connection:
-            query = f"SELECT {aggregate} FROM ({self.rows.select(names)}) WHERE fault IS NULL"
-            return connection.execute(query).fetchall()[0][0] or 0
+        return (
+            self.rows.query(f"SELECT {aggregate} FROM ({self.rows.select(names)}) WHERE fault IS NULL")[0][0]
+            or 0
+        )
