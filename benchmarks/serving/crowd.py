@@ -1,12 +1,13 @@
 """Many simulated reviewers who answer and move their mice at once, and an audit of what was acknowledged."""
 
 import asyncio
+import itertools
 import json
 import random
 import time
 import uuid
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from http.client import HTTPException
@@ -27,6 +28,7 @@ PANES = dict.fromkeys(("source", "target", "reason", "candidates", "answers"), [
 @dataclass
 class Record:
     seconds: list[float] = field(default_factory=list)
+    ends: list[float] = field(default_factory=list)
     decisions: list[uuid.UUID] = field(default_factory=list)
     batches: list[tuple[uuid.UUID, int]] = field(default_factory=list)
     failures: Counter[str] = field(default_factory=Counter)
@@ -44,25 +46,26 @@ class Record:
         return ""
 
 
-def run_crowd(reviewers: Sequence[Reviewer], seconds: float) -> Record:
+def run_crowd(
+    reviewers: Sequence[Reviewer], going: Callable[[], bool], answering: bool = True, moving: bool = True
+) -> Record:
     """As the page does, each sends a thing again until it is acknowledged."""
-    record = Record()
+    record, acts = Record(), [_answer] * answering + [_move] * moving
 
     async def crowd() -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(len(reviewers)))
-        end = time.monotonic() + ARRIVAL_SECONDS + seconds
-        chances = (random.Random(number) for number in range(2 * len(reviewers)))
-        await asyncio.gather(
-            *(act(each, next(chances), end, record) for each in reviewers for act in (_answer, _move))
-        )
+        chances = (random.Random(number) for number in itertools.count())
+        await asyncio.gather(*(act(each, next(chances), going, record) for each in reviewers for act in acts))
 
     asyncio.run(crowd())
     return record
 
 
-async def _answer(reviewer: Reviewer, chance: random.Random, end: float, record: Record) -> None:
+async def _answer(
+    reviewer: Reviewer, chance: random.Random, going: Callable[[], bool], record: Record
+) -> None:
     due = time.monotonic() + ARRIVAL_SECONDS + chance.random() * ANSWER_EVERY_SECONDS
-    while due < end:
+    while going():
         await asyncio.sleep(due - time.monotonic())
         due = max(due + ANSWER_EVERY_SECONDS, time.monotonic())
         decision = reviewer.decision(chance.random() < 0.4)
@@ -72,6 +75,7 @@ async def _answer(reviewer: Reviewer, chance: random.Random, end: float, record:
                     await asyncio.to_thread(reviewer.open)
                 else:
                     record.seconds.append(await asyncio.to_thread(reviewer.send, decision))
+                    record.ends.append(time.time())
                     record.decisions.append(decision["client_id"])
                 break
             except (OSError, HTTPException) as error:
@@ -79,7 +83,7 @@ async def _answer(reviewer: Reviewer, chance: random.Random, end: float, record:
                 await asyncio.sleep(RETRY_SECONDS)
 
 
-async def _move(reviewer: Reviewer, chance: random.Random, end: float, record: Record) -> None:
+async def _move(reviewer: Reviewer, chance: random.Random, going: Callable[[], bool], record: Record) -> None:
     visit, number, origin = uuid.uuid4(), 0, Origin(f"http://127.0.0.1:{reviewer.port}")
     url = f"ws://127.0.0.1:{reviewer.port}{reviewer.home}mouse/"
     start = time.monotonic() + ARRIVAL_SECONDS * chance.random()
@@ -89,7 +93,7 @@ async def _move(reviewer: Reviewer, chance: random.Random, end: float, record: R
             async with connect(
                 url, origin=origin, additional_headers={"Cookie": reviewer.cookie}, proxy=None
             ) as socket:
-                while start + number < end:
+                while going():
                     await asyncio.sleep(start + number - time.monotonic())
                     events = [
                         [30 * at, "move", (number * 7 + at) % 1280, at * 9] for at in range(EVENTS_A_BATCH)

@@ -140,8 +140,7 @@ def main() -> None:
         script, pool = Script(server.port), stack.enter_context(ThreadPoolExecutor(1))
         wrecker.start()
         rounds = pool.submit(work_by_script, script, wrecker.is_alive)
-        record = run_crowd(reviewers, args.kills * SECONDS_A_KILL + 2 * REFUSAL_SECONDS)
-        wrecker.join()
+        record = run_crowd(reviewers, wrecker.is_alive)
         print(
             f"The script sent {script.retries} requests again. Its rounds: {dict(Counter(rounds.result()))}"
         )

@@ -1,12 +1,9 @@
 """The server's memory while it sends the data of 200 simulated participants with 40,000 mouse events each."""
 
-import os
-import re
 import time
 import uuid
 import zipfile
 from datetime import timedelta
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 from urllib.request import Request, urlopen
@@ -81,18 +78,6 @@ def add_participant(study: "Study", number: int) -> None:
     )
 
 
-class WatchedServer(Server):
-    """Reads its use of memory and CPU from Linux's /proc."""
-
-    def megabytes(self) -> float:
-        status = Path(f"/proc/{self._process.pid}/status").read_text()
-        return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) * 1024 / 1e6
-
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def download(study: "Study", cookie: str) -> str:
     """From a new server, so that memory which an earlier download left it cannot hide growth."""
     from django.urls import reverse
@@ -101,7 +86,7 @@ def download(study: "Study", cookie: str) -> str:
         address = f"http://127.0.0.1:{server.port}{reverse(page, args=[study.pk])}"
         return Request(address, headers={"Cookie": cookie})
 
-    server = WatchedServer()
+    server = Server()
     try:
         urlopen(get("design"), timeout=PATIENCE_SECONDS).close()
         memory, cpu, wall = [server.megabytes()], server.cpu_seconds(), time.perf_counter()

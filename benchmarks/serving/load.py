@@ -1,15 +1,22 @@
-"""Reviewers who each answer every 3 s and send a mouse batch every second, while a match runs."""
+"""Reviewers who each answer every 3 s and send a mouse batch every second, through a whole large match.
+
+For Linux.
+"""
 
 import argparse
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
+from threading import Timer
+from uuid import uuid4
 
 import numpy as np
 
 from benchmarks.services import scaled_out
-from benchmarks.serving.crowd import ANSWER_EVERY_SECONDS, run_crowd
+from benchmarks.serving.crowd import ANSWER_EVERY_SECONDS, ARRIVAL_SECONDS, run_crowd
 from benchmarks.serving.server import (
     Reviewer,
     Server,
@@ -20,11 +27,9 @@ from benchmarks.serving.server import (
     new_project,
 )
 
-if TYPE_CHECKING:
-    from matchui.projects.models import Project
-
-TARGET_CROWD, TARGET_MS = 100, 150
-LARGER, SMALLER = (125, 150, 200, 300, 400), (75, 50, 25)
+CROWDS, ANSWERS_NEEDED = (150, 300), 30
+"""Each link needs so many answers that the questions do not run out."""
+COSTED_CROWD, COSTED_SECONDS = 100, 15
 
 
 def stored_bytes() -> int:
@@ -41,28 +46,50 @@ def stored_bytes() -> int:
         return int(cursor.fetchone()[0])
 
 
-def doing(large: "Project") -> str:
-    large.refresh_from_db()
-    return "matching" if large.run is None else "storing links" if large.stale else "idle"
-
-
-def holds(crowd: list[Reviewer], large: "Project", seconds: int) -> bool:
-    """Prints a row of the table, and says whether p95 is within the target."""
+def crowd_of(size: int, data: Path, servers: list[Server]) -> list[Reviewer]:
+    """In a project of its own, with a question on each one's screen."""
+    files = sorted((data / "networks/university/schemas").iterdir())
+    match(project := new_project(files, answers_needed=ANSWERS_NEEDED))
+    ports = cycle(server.port for server in servers)
+    crowd = [Reviewer(project, f"simulated-{uuid4().hex}", next(ports)) for _ in range(size)]
     for reviewer in crowd:
         reviewer.open()
-    before, began = stored_bytes(), doing(large)
-    record = run_crowd(crowd, seconds)
-    median, slow = np.percentile(record.seconds, [50, 95]) * 1000
+    return crowd
+
+
+def report_costs(crowd: list[Reviewer], servers: list[Server]) -> None:
+    for thing, answering in ("an answer", True), ("a mouse batch", False):
+        timer = Timer(ARRIVAL_SECONDS + COSTED_SECONDS, lambda: None)
+        timer.start()
+        with ThreadPoolExecutor(1) as pool:
+            working = pool.submit(run_crowd, crowd, timer.is_alive, answering, not answering)
+            time.sleep(ARRIVAL_SECONDS)
+            spent = -sum(server.cpu_seconds() for server in servers)
+            timer.join()
+            spent += sum(server.cpu_seconds() for server in servers)
+        working.result()
+        count = len(crowd) * COSTED_SECONDS / (ANSWER_EVERY_SECONDS if answering else 1)
+        print(f"The web processes' CPU for {thing}: {1000 * spent / count:.2f} ms")
+
+
+def report_crowd(crowd: list[Reviewer]) -> None:
+    large, before, started = large_project(), stored_bytes(), time.monotonic()
+    with ThreadPoolExecutor(1) as pool:
+        matching = pool.submit(match, large)
+        record = run_crowd(crowd, lambda: not matching.done())
+        matching.result()
+    median, slow, slowest = np.percentile(record.seconds, [50, 95, 100]) * 1000
     hours = len(record.seconds) * ANSWER_EVERY_SECONDS / 3600
     grown, errors = (stored_bytes() - before) / hours / 1e6, record.failures.total()
-    meanwhile = ", then ".join(dict.fromkeys([began, doing(large)]))
     print(
-        f"{len(crowd):9} {len(record.seconds):8} {median:10.0f} {slow:7.0f} {errors:7} {grown:19.1f}  {meanwhile}",
+        f"{len(crowd):9} {len(record.seconds):8} {median:10.0f} {slow:7.0f} {slowest:11.0f} {errors:7}",
+        f"{grown:19.1f} {time.monotonic() - started:9.0f}",
         flush=True,
     )
+    b = ((np.array(record.ends) - record.ends[0]) // 10).astype(int)
+    print([round(1000 * np.percentile(np.array(record.seconds)[b == i], 95)) for i in np.unique(b)])  # DEBUG
     if lost := record.audit():
         sys.exit(lost)
-    return slow <= TARGET_MS
 
 
 def main() -> None:
@@ -71,7 +98,7 @@ def main() -> None:
     parser.add_argument(
         "--postgres", action="store_true", help="on PostgreSQL and Redis, with two web processes"
     )
-    parser.add_argument("--seconds", type=int, default=30, help="for each size of crowd")
+    parser.add_argument("--reviewers", type=int, nargs="+", default=CROWDS, metavar="N")
     args = parser.parse_args()
     with ExitStack() as stack:
         if args.postgres:
@@ -80,25 +107,10 @@ def main() -> None:
         if args.postgres:
             stack.enter_context(closing(Worker()))
         servers = [stack.enter_context(closing(Server())) for _ in range(2 if args.postgres else 1)]
-        project = new_project(sorted((args.data / "networks/university/schemas").iterdir()), answers_needed=7)
-        match(project)
-        match(large := large_project(), wait=False)
-        reviewers: list[Reviewer] = []
-
-        def crowd_holds(size: int) -> bool:
-            for number in range(len(reviewers), size):
-                reviewers.append(
-                    Reviewer(project, f"simulated-{number}", servers[number % len(servers)].port)
-                )
-            return holds(reviewers[:size], large, args.seconds)
-
-        print("reviewers  answers  median ms  p95 ms  errors  MB a reviewer-hour  a large project is")
-        if crowd_holds(TARGET_CROWD):
-            breaks = next((size for size in LARGER if not crowd_holds(size)), None)
-            print(f"p95 passes {TARGET_MS} ms with {breaks or f'more than {LARGER[-1]}'} reviewers.")
-        else:
-            most = next((size for size in SMALLER if crowd_holds(size)), None)
-            print(f"p95 is within {TARGET_MS} ms only with {most or f'fewer than {SMALLER[-1]}'} reviewers.")
+        report_costs(crowd_of(COSTED_CROWD, args.data, servers), servers)
+        print("reviewers  answers  median ms  p95 ms  slowest ms  errors  MB a reviewer-hour  match, s")
+        for size in args.reviewers:
+            report_crowd(crowd_of(size, args.data, servers))
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 CSRF = "b" * 32
 KEEP_ALIVE_SECONDS = 4
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 600
 
 
 @contextmanager
@@ -46,6 +46,14 @@ class Worker:
     @property
     def pid(self) -> int:
         return self._process.pid
+
+    def megabytes(self, measure: str = "VmRSS") -> float:
+        """From Linux's /proc, as the next is."""
+        return int(re.findall(rf"{measure}:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def close(self) -> None:
         self._process.kill()
@@ -148,6 +156,7 @@ class Reviewer:
             "seconds": 3,
             "hidden_seconds": 0,
             "device": "keyboard",
+            "seen": re.findall(r'data-seen="(\d+)"', self.page)[0],
         }
 
     def send(self, decision: dict) -> float:

@@ -1,6 +1,5 @@
 """How long one project's answers, and the health check, wait while another does something large. For Linux."""
 
-import re
 import time
 import urllib.request
 from collections.abc import Callable
@@ -34,13 +33,15 @@ def write_files(folder: Path) -> tuple[Path, list[Path]]:
 def report(name: str, work: Callable[[], object], reviewer: Reviewer, server: Server) -> None:
     """The reviewer answers the same question again and again, so that they never run out."""
     question = reviewer.page
-    status, slowest = Path(f"/proc/{server.pid}"), {"answer": 0.0, "health": 0.0}
-    (status / "clear_refs").write_text("5")
-    before, started = _megabytes(status, "VmRSS"), time.monotonic()
+    slowest = {"answer": 0.0, "health": 0.0}
+    Path(f"/proc/{server.pid}/clear_refs").write_text("5")
+    before, started = server.megabytes(), time.monotonic()
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(work)
         while not running.done():
-            slowest["answer"] = max(slowest["answer"], reviewer.send(reviewer.decision(True) or {}))
+            slowest["answer"] = max(
+                slowest["answer"], reviewer.send((reviewer.decision(True) or {}) | {"seen": ""})
+            )
             reviewer.page = question
             began = time.monotonic()
             urllib.request.urlopen(f"http://127.0.0.1:{server.port}/health/").close()
@@ -49,18 +50,15 @@ def report(name: str, work: Callable[[], object], reviewer: Reviewer, server: Se
         running.result()
     waits = "".join(f"{1000 * each:12.0f}" for each in slowest.values())
     print(
-        f"{name:34}{time.monotonic() - started:8.0f}{waits}{before:11.0f}{_megabytes(status, 'VmHWM'):8.0f}",
+        f"{name:34}{time.monotonic() - started:8.0f}{waits}{before:11.0f}{server.megabytes('VmHWM'):8.0f}",
         flush=True,
     )
-
-
-def _megabytes(process: Path, name: str) -> float:
-    return int(re.findall(rf"{name}:\s+(\d+)", (process / "status").read_text())[0]) / 1024
 
 
 def main() -> None:
     with installation(), closing(Server()) as server, TemporaryDirectory() as folder:
         from matchui.demo import FILES, SCHEMAS
+        from matchui.projects.models import Project
 
         xsd, tables = write_files(Path(folder))
         match(project := new_project(FILES / name for name in SCHEMAS))
@@ -84,6 +82,12 @@ def main() -> None:
             )
             assert "/new/" not in reply.headers["Location"]
 
+        def delete_both() -> None:
+            for script in large, wide:
+                script.call("DELETE", "", params={"confirm": "Script"}).raise_for_status()
+            while Project.objects.filter(pk__in=[large.project, wide.project]).exists():
+                time.sleep(0.2)
+
         print(f"{'':34}{'seconds':>8}{'answer, ms':>12}{'health, ms':>12}{'server MB':>11}{'peak':>8}")
         for name, work in {
             f"upload {2 * CSV_MEGABYTES} MB of CSV": lambda: large.upload(
@@ -96,6 +100,7 @@ def main() -> None:
             ).raise_for_status(),
             "archive the XSD": lambda: archives.append(wide.call("GET", "/archive").content),
             "open that archive": open_archive,
+            "delete both projects": delete_both,
         }.items():
             report(name, work, reviewer, server)
 

@@ -102,5 +102,5 @@ def serve(lane: str, worker: str) -> None:
     pool = ["--pool=threads", f"--concurrency={threads}"] if threads > 1 else ["--pool=solo"]
     quiet = ["--without-heartbeat", "--without-gossip", "--without-mingle"]
     if lane == Lane.LONG:
-        app.conf.imports = ["matchui.projects.matching.pieces"]
+        app.conf.imports = ["matchui.projects.matching.pieces", "matchui.workbench.data.pieces"]
     app.worker_main(["--quiet", "worker", f"--queues=matchui-{lane}", *pool, *quiet])

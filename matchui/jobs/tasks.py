@@ -26,11 +26,12 @@ TASKS = {
     "preview-policy": Task("Preview a policy", Lane.QUICK, "matchui.profiles.weights.preview"),
     "plan": Task("Make the plan", Lane.SLOW, "matchui.workbench.data.plans.make_plan"),
     "errand": Task("Export or release", Lane.SLOW, "matchui.workbench.transfer.errands.run"),
-    "convert": Task("Convert the rows", Lane.LONG, "matchui.workbench.data.converting.convert"),
+    "convert": Task("Convert the rows", Lane.LONG, "matchui.workbench.data.pieces.convert"),
     "consult": Task("Ask the language model", Lane.LONG, "matchui.review.model_reviewer.consulting.consult"),
     "train": Task("Train MExI", Lane.LONG, "matchui.profiles.training.train"),
     "assess": Task("Assess reviewers", Lane.SLOW, "matchui.profiles.assessment.assess_project"),
     "assess-imported": Task("Assess recordings", Lane.SLOW, "matchui.profiles.assessment.assess_imported"),
+    "erase": Task("Erase what was deleted", Lane.SLOW, "matchui.projects.erasing.erase"),
     "digest": Task("Send the digests", Lane.SLOW, "matchui.home.digest.send_due"),
     "demo": Task("Prepare the demo", Lane.LONG, "matchui.demo.cohort.match_and_answer"),
 }

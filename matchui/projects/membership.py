@@ -24,16 +24,6 @@ def save_settings(project: Project, fields: Iterable[str]) -> None:
     changed(project)
 
 
-@transaction.atomic
-def delete_project(project: Project) -> None:
-    # The lock makes writers wait, so that no row arrives after those to be deleted are collected.
-    for locked in Project.objects.select_for_update().filter(pk=project.pk):
-        remembering = list(Project.objects.filter(memories__earlier=locked).order_by("pk"))
-        locked.delete()
-        for other in remembering:
-            changed(other)
-
-
 def open_invitations(project: Project) -> QuerySet[Invitation]:
     """An invitation works only while its maker could make it again."""
     owners = project.members.filter(role=Role.OWNER).values("user")

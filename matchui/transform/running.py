@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from matchui.matching.sharing import Share
 from matchui.schemas import InputError
 from matchui.transform.delivery import Change, DeliveryChanged, check_delivery, watches
 from matchui.transform.engine import Misread, connect
@@ -87,6 +89,7 @@ def apply_plan(
     origin: bool = True,
     verbatim: bool = False,
     progress: Progress = lambda share, doing: None,
+    share: Share | None = None,
 ) -> Report:
     """Write the rows of the given sources in the target's shape, and the rejects beside them.
 
@@ -94,22 +97,48 @@ def apply_plan(
     are written as `STEM.TABLE.csv`. `origin` adds the column `_source`. With `verbatim`, text that a
     spreadsheet would run as a formula is left so in CSV. Unless `accept_changes`, a delivery that differs
     raises `DeliveryChanged`. After any error, nothing has been written or replaced.
+    `share` is for having other processes convert some of the source tables.
     """
     inputs = [path for source in sources.values() for path in source.paths]
 
     def attempt() -> Report:
-        with connect() as connection, Destination(Path(output), inputs, connection, verbatim) as destination:
+        with (
+            connect() as connection,
+            Destination(Path(output), inputs, connection, verbatim) as destination,
+            TemporaryDirectory(prefix="matchui-") as pieces,
+        ):
             stage = Stage(plan, sources, connection)
             tables = [table for table in stage.tables.values() if stage.given(table)]
             shapes = [destination.shape(table, all_columns, origin) for table in tables]
-            return _run(plan, stage, shapes, destination, accept_changes, progress)
+            if not shapes:
+                raise InputError("None of the plan's source tables was given.")
+            progress(0, "Reading the sources")
+            changes = _watch_delivery(plan, stage, accept_changes)
+            if share:
+                stored = {each.table.name: destination.writer.stored(each) for each in shapes}
+                stage.share_out(
+                    stored, share, Path(pieces), lambda _: progress(0, "Converting the source tables")
+                )
+            return _run(plan, stage, shapes, destination, changes, accept_changes, progress)
 
     # Converting a large file shows by the way whether DuckDB can read it as it is, and mostly it can.
+    # Pieces are made only once, so for them the files are tried first.
     with suppress(Misread), ExitStack() as stack:
-        for source in sources.values():
+        for source in () if share else sources.values():
             stack.enter_context(source.trusting())
         return attempt()
     return attempt()
+
+
+def _watch_delivery(plan: Plan, stage: Stage, accept_changes: bool) -> list[Change]:
+    """Returns the changes that show before any row is read."""
+    found, changes = watches(plan, stage.sources)
+    if changes and not accept_changes:
+        raise DeliveryChanged(check_delivery(plan, stage.sources))
+    for watch in found:
+        keys = [part.key for part in plan.parts if plan.source_table(part) == watch.table]
+        stage.watches |= dict.fromkeys(keys[:1], watch)
+    return changes
 
 
 def _run(
@@ -117,6 +146,7 @@ def _run(
     stage: Stage,
     shapes: list[Shape],
     destination: Destination,
+    changes: list[Change],
     accept_changes: bool,
     progress: Progress,
 ) -> Report:
@@ -124,15 +154,6 @@ def _run(
         progress(number / len(shapes) / 2, doing)
         return lambda share: progress((number + share) / len(shapes) / 2, doing)
 
-    if not shapes:
-        raise InputError("None of the plan's source tables was given.")
-    progress(0, "Reading the sources")
-    found, changes = watches(plan, stage.sources)
-    if changes and not accept_changes:
-        raise DeliveryChanged(check_delivery(plan, stage.sources))
-    for watch in found:
-        keys = [part.key for part in plan.parts if plan.source_table(part) == watch.table]
-        stage.watches |= dict.fromkeys(keys[:1], watch)
     counts = []
     for number, shape in enumerate(shapes):
         table = shape.table

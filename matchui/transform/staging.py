@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
+import numpy as np
 from duckdb import DuckDBPyConnection
 
+from matchui.matching.sharing import Arrays, Share
 from matchui.schemas import InputError
 from matchui.transform.delivery import SAMPLE_ROWS, Change, Watch
 from matchui.transform.engine import Misread, literal, run
 from matchui.transform.plan import Part, PartKey, Plan
+from matchui.transform.rows.stored import read_parquet
 from matchui.transform.sources import Source, Table
 from matchui.transform.sql.chain import combined
 from matchui.transform.sql.dialects import ENGINES
@@ -33,6 +37,7 @@ class Stage:
         }
         self.watches: dict[PartKey, Watch] = {}
         """The rows that a watch needs are set aside while its part is converted, which saves a pass."""
+        self._pieces: dict[int, Path] = {}
 
     def has(self, part: Part) -> bool:
         return part.source in self.sources and self.sources[part.source].has(part.table)
@@ -50,15 +55,42 @@ class Stage:
             self.rows(parent)
         return self.rows(each.part).select(each.query.used, numbered)
 
-    def convert(self, table: TableQuery, stored: Sequence[str], watch: Callable[[float], object]) -> None:
-        parts, name = self.given(table), self.names[table.name]
-        keeps_order = all(each.query.keeps_order for each in parts)
-        also = {each.number: f"file, line, {self._seen(each)} AS seen, " for each in parts}
-        rows = table.rows(parts, partial(self.source, numbered=not keeps_order), also)
+    def share_out(
+        self,
+        stored: Mapping[str, Sequence[str]],
+        share: Share,
+        folder: Path,
+        watch: Callable[[float], object],
+    ) -> None:
+        """Has the parts that look nothing up converted as pieces, each a Parquet file. `stored` is by table."""
+        tables = self.tables.values()
+        parts = [(table, each) for table in tables for each in self.given(table) if not each.parents]
+
+        def piece(number: int) -> Arrays:
+            (table, each), file = parts[number], folder / "piece.parquet"
+            query = self._converted(table, each, stored[table.name])
+            run(self.connection, f"COPY ({query}) TO {literal(str(file))} (COMPRESSION zstd)", watch)
+            return {"parquet": np.fromfile(file, np.uint8)}
+
+        for (_, each), made in zip(parts, share("converting", len(parts), piece), strict=True):
+            self._pieces[each.number] = folder / f"{each.number}.parquet"
+            made["parquet"].tofile(self._pieces[each.number])
+
+    def _converted(self, table: TableQuery, each: PartQuery, stored: Sequence[str]) -> str:
+        if each.number in self._pieces:
+            return f"SELECT * FROM {read_parquet(self._pieces[each.number])}"
+        also, keeps_order = {each.number: f"file, line, {self._seen(each)} AS seen, "}, each.query.keeps_order
+        rows = table.rows([each], partial(self.source, numbered=not keeps_order), also)
         needed = dict.fromkeys(["part, kept, cause, file, line, seen", *table.keys, *table.offered])
         columns = ", ".join([*needed, *(f"{value} AS o{at}" for at, value in enumerate(stored))])
-        order = "" if keeps_order else " ORDER BY part, file, line"
-        run(self.connection, f"CREATE TEMPORARY TABLE {name} AS SELECT {columns} FROM ({rows}){order}", watch)
+        return f"SELECT {columns} FROM ({rows}){'' if keeps_order else ' ORDER BY file, line'}"
+
+    def convert(self, table: TableQuery, stored: Sequence[str], watch: Callable[[float], object]) -> None:
+        parts, name = self.given(table), self.names[table.name]
+        for done, each in enumerate(parts):
+            into = f"INSERT INTO {name}" if done else f"CREATE TEMPORARY TABLE {name} AS"
+            query = self._converted(table, each, stored)
+            run(self.connection, f"{into} {query}", partial(_watch_part, watch, done, len(parts)))
         for each in parts:
             if self._count(table, each, "1 = 1") != (source := self.rows(each.part)).count:
                 raise Misread(f"{source.files[0].file} changed while it was being read. Run it again.")
@@ -125,3 +157,7 @@ class Stage:
         )
         counted = f"SELECT cause, count(*) AS n FROM ({causes}) GROUP BY ALL ORDER BY n DESC, cause"
         return self.connection.execute(f"{counted} LIMIT {SHOWN_CAUSES}").fetchall()
+
+
+def _watch_part(watch: Callable[[float], object], done: int, count: int, share: float) -> None:
+    watch((done + share) / count)

@@ -10,6 +10,7 @@ from matchui.exchange.fields import one_line
 from matchui.exchange.names import Names
 from matchui.matching.changes import Changes, compare
 from matchui.matching.links import Pair
+from matchui.projects.erasing import delete_versions
 from matchui.projects.matching import runs
 from matchui.projects.models import Project, SchemaVersion
 from matchui.projects.schemas import catalogue, versions
@@ -90,4 +91,4 @@ def discard(version: SchemaVersion) -> None:
     project.lock()
     if project.versions.filter(pk=version.pk, state__in=[State.WAITING, State.ADOPTED]).exists():
         runs.abandon(project.runs.filter(schemas=version))
-        version.delete()
+        delete_versions(project.versions.filter(pk=version.pk))

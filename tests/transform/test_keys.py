@@ -10,6 +10,7 @@ import yaml
 from matchui.exchange.formats import DIALECTS
 from matchui.exchange.mapping import Mapping
 from matchui.matching import Link
+from matchui.matching.sharing import alone
 from matchui.schemas import InputError, read_schemas
 from matchui.transform import (
     PartKey,
@@ -64,11 +65,11 @@ def plan(tmp_path):
         return propose_plan(Mapping("Test", schemas, "hub", links), {"clinic": source})
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_children_get_their_parents_key_and_fall_with_it(plan, tmp_path, order):
+@pytest.mark.parametrize(("order", "share"), [(1, None), (-1, alone)])
+def test_children_get_their_parents_key_and_fall_with_it(plan, tmp_path, order, share):
     for name, (header, *rows) in TABLES.items():
         write_csv(tmp_path / "clinic" / f"{name}.csv", [header, *rows[::order]])
-    applied(plan, list((tmp_path / "clinic").iterdir()), tmp_path / "out.parquet")
+    applied(plan, list((tmp_path / "clinic").iterdir()), tmp_path / "out.parquet", share=share)
     files = (f"'{tmp_path}/out.{table}.parquet'" for table in ("visit", "person"))
     assert comparable(duckdb.sql(JOINED.format(*files)).fetchall()) == EXPECTED
     assert sorted(row["cause"][:30] for row in read_csv(tmp_path / "out.rejects.csv")) == [

@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 from python_calamine import CalamineWorkbook
 
+from matchui.matching.sharing import alone
 from matchui.schemas import InputError
 from matchui.transform import OUTPUTS, DeliveryChanged, check_delivery, open_sources
 from matchui.transform.rows import delimited
@@ -48,6 +49,15 @@ def test_sources_are_stacked_and_every_row_is_accounted_for(job, tmp_path):
         ("north.csv", "7", "the row has more cells than the header"),
         ("south.csv", "2", 'id: "3" is a duplicate: another row has the same key'),
     ]
+
+
+@pytest.mark.parametrize("extension", [".csv", ".parquet"])
+def test_converting_in_pieces_changes_no_byte(job, tmp_path, extension):
+    whole = applied(*job, tmp_path / f"whole{extension}")
+    pieces = applied(*job, tmp_path / f"pieces{extension}", share=alone)
+    assert (pieces.counts, pieces.notes) == (whole.counts, whole.notes)
+    for one, other in zip((*pieces.files, pieces.rejects), (*whole.files, whole.rejects), strict=True):
+        assert one.read_bytes() == other.read_bytes()
 
 
 @pytest.mark.parametrize("extension", [each for each in OUTPUTS if each != ".csv"])

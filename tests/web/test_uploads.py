@@ -1,8 +1,12 @@
+import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.db import transaction
 
 from matchui.demo import FILES, SCHEMAS
 from matchui.jobs.models import Job
+from matchui.projects import erasing
 from matchui.projects.schemas import catalogue, uploads, versions
 from matchui.schemas import read_schema
 from tests.schemas.test_file_sets import URL, pair
@@ -141,3 +145,36 @@ def test_an_upload_does_not_swallow_a_file_that_is_only_named_like_an_import(own
 def test_an_upload_keeps_an_ontology_with_the_one_that_it_imports(owner):
     owner.send("upload", files=[file(name, text) for name, text in pair("ontology", URL, URL).items()])
     assert [list(schema.by_id) for schema in catalogue.load_all(owner.project)] == [["A", "Steel"]]
+
+
+def rows_by_model():
+    return {model: model._base_manager.count() for model in apps.get_models() if model is not Job}
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_what_is_large_is_hidden_at_once_and_then_erased_like_what_is_small(
+    project, owner, work_off, monkeypatch, whole
+):
+    for action in "yes", "no":
+        owner.decide(owner.question(), action)
+    owner.undo()
+    work_off()
+    version = project.schemas.first()
+    file = owner.url("version-file", version.pk)
+
+    def delete():
+        owner.send("delete-project", confirm=project.name) if whole else owner.send(
+            "remove-schema", version.pk
+        )
+        assert owner.get(file).status_code == 404
+
+    with transaction.atomic():
+        delete()
+        work_off()
+        as_if_small = rows_by_model()
+        transaction.set_rollback(True)
+    monkeypatch.setattr(erasing, "FEW_STEPS", 0)
+    delete()
+    assert version.elements.exists()
+    work_off()
+    assert rows_by_model() == as_if_small

@@ -10,7 +10,7 @@ from pydantic import Field, StringConstraints
 from matchui.api.access import ApiRequest
 from matchui.api.routing import Routes
 from matchui.api.shapes import STORABLE, Given, Job, Sent
-from matchui.projects import membership, models
+from matchui.projects import erasing, membership, models
 from matchui.projects.access import Access, projects_of
 from matchui.projects.matching import runs
 from matchui.review.mapping import summary
@@ -128,4 +128,4 @@ def delete_project(
     """With all its schemas, answers and releases. This cannot be undone."""
     if confirm != project.name:
         raise InputError("Nothing was deleted: `confirm` is not the project's name.")
-    membership.delete_project(project)
+    erasing.delete_project(project)

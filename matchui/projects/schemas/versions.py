@@ -4,15 +4,14 @@ import hashlib
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from datetime import timedelta
 from pathlib import Path
 from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
-from django.utils import timezone
 
 from matchui.matching.lineage import inherit
+from matchui.projects.erasing import clear_away_abandoned, delete_versions
 from matchui.projects.models import Project, SchemaVersion
 from matchui.projects.schemas import catalogue
 from matchui.projects.short_writes import store_file, store_rows
@@ -22,8 +21,6 @@ from matchui.schemas.options import AS_FOUND
 State = SchemaVersion.State
 MOST_SCHEMAS = 200
 MOST_UNREAD = 10
-ABANDONED = timedelta(hours=6)
-"""What has been arriving for so long was left by a process that was killed."""
 
 
 class NotAdded(InputError):
@@ -34,7 +31,7 @@ class NotAdded(InputError):
 def _arrived(project: Project, path: Path, schema: Schema) -> Iterator[SchemaVersion]:
     """Its file and elements are stored a little at a time. Unless the caller gives it another state, it goes again."""
     arriving = project.versions.filter(state=State.ARRIVING)
-    arriving.filter(created__lt=timezone.now() - ABANDONED).delete()
+    clear_away_abandoned()
     rows = catalogue.rows_of(schema)
     with path.open("rb") as file:
         version = project.versions.create(
@@ -55,7 +52,7 @@ def _arrived(project: Project, path: Path, schema: Schema) -> Iterator[SchemaVer
             store_rows(rows)
             yield version
         finally:
-            arriving.filter(pk=version.pk).delete()
+            delete_versions(arriving.filter(pk=version.pk))
 
 
 def add_schema(
@@ -99,8 +96,8 @@ def _add(
     if earlier := project.versions.filter(name=version.name).first():  # Misread, or removed.
         version.number = earlier.number if earlier == replacing else earlier.number + 1
         version.pasts = inherit(catalogue.load(earlier), schema, {}, version.number)
-        earlier.delete()
-    replaced.delete()
+        delete_versions(project.versions.filter(pk=earlier.pk))
+    delete_versions(replaced.exclude(state=State.ARRIVING))
     _schemas_changed(project)
     version.save()
     return version
@@ -121,7 +118,7 @@ def add_version(present: SchemaVersion, path: Path, options: ReadOptions | None 
         named = project.versions.filter(name=present.name)
         if not named.filter(state=State.IN_USE).exists():
             raise InputError(f"{present} has just been removed.")
-        named.filter(state=State.WAITING).delete()
+        delete_versions(named.filter(state=State.WAITING))
         version.number = named.aggregate(last=Max("number"))["last"] + 1
         version.name, version.state = present.name, State.WAITING
         version.save()
@@ -176,7 +173,7 @@ def put_in_use(project: Project, versions: Iterable[SchemaVersion]) -> None:
 def erase(present: SchemaVersion) -> None:
     """All its versions go, with their files. Its ids stay, so that answers count if it comes back."""
     project, schema = present.project, catalogue.load(present)
-    project.versions.filter(name=present.name).delete()
+    delete_versions(project.versions.filter(name=present.name))
     pasts = {id: schema.past(id) for id in (*schema.by_id, *schema.pasts)}
     project.versions.create(
         name=present.name, number=present.number, state=State.RETIRED, size=0, pasts=pasts

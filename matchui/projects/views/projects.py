@@ -7,8 +7,9 @@ from django.views.decorators.http import require_POST
 
 from matchui.accounts.access import Request
 from matchui.projects.access import ProjectRequest, needs
+from matchui.projects.erasing import delete_project
 from matchui.projects.forms import NewProjectForm, SettingsForm
-from matchui.projects.membership import create_project, delete_project, save_settings
+from matchui.projects.membership import create_project, save_settings
 from matchui.projects.models import Project
 from matchui.projects.views.schemas import UPLOADS, add_uploads
 

@@ -102,7 +102,7 @@ class Csv(Writer):
         texts = [value for value in shape.values if shape.table.may_hold(value, re.compile(NEEDS_CARE))]
         line = self.line([self.cell(value) if value in texts else value for value in shape.values])
         formulas = [f"CAST({_is_formula(value)} IS TRUE AS INTEGER)" for value in texts if not self.verbatim]
-        return [line, f"CASE WHEN contains(o0, '''') THEN list_sum([{', '.join(['0', *formulas])}]) END"]
+        return [line, f"CASE WHEN contains(o0, '''') THEN list_sum([{', '.join(['0', *formulas])}])::INT END"]
 
     def first_rows(self, shape: Shape, rows: str) -> list[list[str | None]]:
         found = self.connection.execute(f"SELECT o0 FROM {rows} LIMIT {SHOWN_ROWS}").fetchall()

@@ -2,7 +2,6 @@
 
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +10,7 @@ from typing import Any
 from django.db import transaction
 
 from matchui.jobs.queue import Progress, cancel, enqueue
+from matchui.matching.sharing import Share
 from matchui.projects.short_writes import content_of, store_file
 from matchui.schemas import InputError
 from matchui.transform import DeliveryChanged, Plan, Report, apply_plan, open_sources
@@ -49,31 +49,35 @@ def discard(run: DataRun) -> None:
     run.delete()
 
 
-def convert(run_id: str, progress: Progress) -> None:
+def convert(run: DataRun, progress: Progress, share: Share | None) -> None:
     """A delivery that is stopped gets a report with only its `changes`."""
-    run = DataRun.objects.select_related("project").filter(pk=run_id).first()
-    if run is None:
-        return
-    plan = Plan.from_json(run.plan)
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory()))
-        if run.delivery:
-            sources = stack.enter_context(open_sources(plan, _unpacked(run, folder / "delivery")))
-        else:
-            sources = stack.enter_context(stored_sources(run.project, {part.source for part in plan.parts}))
-        options = {
-            "all_columns": run.all_columns,
-            "accept_changes": run.accept_changes,
-            "origin": not run.no_source_column,
-        }
+    with TemporaryDirectory() as folder:
         try:
-            report = apply_plan(plan, sources, folder / f"data{run.format}", progress=progress, **options)
+            report = apply(run, Path(folder), progress, share)
         except DeliveryChanged as stopped:
             run.report = {"stopped": True, "changes": list(map(str, stopped.changes))}
         else:
             progress(1, "Storing the result")
-            run.report = _described(report) | {"file": _store_result(run, report, folder)}
+            run.report = _described(report) | {"file": _store_result(run, report, Path(folder))}
     DataRun.objects.filter(pk=run.pk).update(report=run.report)
+
+
+def apply(run: DataRun, folder: Path, progress: Progress, share: Share | None) -> Report:
+    plan = Plan.from_json(run.plan)
+    opened = (
+        open_sources(plan, _unpacked(run, folder / "delivery"))
+        if run.delivery
+        else stored_sources(run.project, {part.source for part in plan.parts})
+    )
+    options = {
+        "all_columns": run.all_columns,
+        "accept_changes": run.accept_changes,
+        "origin": not run.no_source_column,
+    }
+    with opened as sources:
+        return apply_plan(
+            plan, sources, folder / f"data{run.format}", progress=progress, share=share, **options
+        )
 
 
 def _store_result(run: DataRun, report: Report, folder: Path) -> str:

@@ -17,7 +17,6 @@ from uuid import uuid4
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, models, transaction
-from django.utils import timezone
 
 from matchui.accounts.models import User
 from matchui.advising import replies
@@ -25,9 +24,10 @@ from matchui.advising.models import ModelReply, ModelUse
 from matchui.matching.rules import to_json
 from matchui.projects import models as projects
 from matchui.projects.changes import changed
+from matchui.projects.erasing import clear_away_abandoned
 from matchui.projects.matching.runs import inputs_of
 from matchui.projects.models import Project, Role
-from matchui.projects.schemas.versions import ABANDONED, State
+from matchui.projects.schemas.versions import State
 from matchui.projects.short_writes import PART_BYTES, ROWS_AT_ONCE, short_write
 from matchui.review import log, upgrades
 from matchui.review import models as review
@@ -119,8 +119,7 @@ def write_archive(project: Project, file: IO[bytes]) -> None:
 
 def read_archive(file: IO[bytes], name: str, owner: User) -> Project:
     """All of it or nothing. The project is hidden until it is whole."""
-    for left in Project.objects.filter(kind=Project.Kind.ARRIVING, created__lt=timezone.now() - ABANDONED):
-        left.delete()
+    clear_away_abandoned()
     try:
         with zipfile.ZipFile(file) as archive:
             _check_size(archive)

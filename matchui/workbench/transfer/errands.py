@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
+from io import BytesIO
 from tempfile import TemporaryFile
 from time import monotonic, sleep
 from typing import IO, NamedTuple
@@ -84,14 +85,9 @@ def carry_out(errand: Errand, patience: float = SCRIPTS_PATIENCE_SECONDS) -> Htt
     """Raises `NotReady` if its job takes longer than that. `outcome` has it once the job is done."""
     errand.options["revision"] = errand.options.get("revision") or errand.project.revision
     if _is_small(errand):
-        with suppress(current.NotReady), TemporaryFile() as file:
-            naming = MAKERS[errand.kind](errand, file)
-            file.seek(0)
-            return (
-                downloads.attachment(iter(partial(file.read, 2**20), b""), *naming)
-                if naming
-                else _frozen(errand)
-            )
+        with suppress(current.NotReady):
+            naming = MAKERS[errand.kind](errand, file := BytesIO())
+            return downloads.attachment([file.getvalue()], *naming) if naming else _frozen(errand)
     job, deadline = _start(errand), monotonic() + patience
     while job.active:
         if monotonic() > deadline:

@@ -40,8 +40,8 @@ def wholes_first(tally: Tally, worth: np.ndarray) -> np.ndarray:
     """The worths, with each open pair of tables, or of groups in a large tree, ahead of its parts."""
     network = tally.network
     whole = np.full(len(network.names), -1)
-    for number, parts in network.parts.items():
-        whole[parts] = number
+    for number, members in network.parts.items():
+        whole[members] = number
     large = (np.diff(network.starts) >= LARGE_TREE)[network.schema_of]
     ends = np.array([tally.sources, tally.targets])
     layered = (network.database_table[ends] >= 0).all(axis=0) | large[ends].any(axis=0)

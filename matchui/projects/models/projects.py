@@ -1,8 +1,9 @@
+"""A project, its people, and the versions of its schemas."""
+
 import hashlib
 import uuid
 from functools import cached_property, lru_cache
 from json.encoder import encode_basestring_ascii
-from typing import Any, Self
 
 from django.db import connection, models
 from django.urls import reverse
@@ -13,17 +14,11 @@ from matchui.jobs.models import Job
 from matchui.jobs.queue import jobs_for
 from matchui.matching.lineage import Lineage
 from matchui.matching.links import Pair
-from matchui.matching.memory import Recollection
-from matchui.matching.memory.weighing import TOLD
 from matchui.matching.rules import RuleBook, from_json
 from matchui.projects import sql
 from matchui.schemas.model import Element, Past
 
 LINEAGES_KEPT = 64
-
-
-def pair_in(row: Any) -> Pair:
-    return Pair(row.source_schema, row.source_element, row.target_schema, row.target_element)
 
 
 class Policy(models.TextChoices):
@@ -40,7 +35,7 @@ class Role(models.TextChoices):
 
 class Project(models.Model):
     class Kind(models.TextChoices):
-        """Two are frozen copies inside a study, and one is being read from an archive."""
+        """Two are frozen copies inside a study, and one is hidden while it is read from an archive, or erased."""
 
         OPEN = ""
         TASK = "task"
@@ -247,171 +242,3 @@ class StoredElement(models.Model):
     @cached_property
     def element(self) -> Element:
         return Element.from_json(self.data)
-
-
-class Run(models.Model):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
-    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
-    schemas = models.ManyToManyField(SchemaVersion, related_name="runs")
-    target = models.TextField(blank=True)
-    method = models.CharField(max_length=20, default="auto")
-    loop = models.CharField(max_length=40, default="default")
-    glossary = models.TextField(blank=True)
-    options = models.JSONField(default=dict, help_text="`labels`, `base`, or the name of the `word_vectors`.")
-    notes = models.JSONField(default=list)
-    created = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"Run {self.pk}"
-
-
-class WordVectors(models.Model):
-    """An uploaded file of word vectors, kept until its run is done."""
-
-    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
-    content = models.BinaryField()
-
-    def __str__(self) -> str:
-        return f"Word vectors of {self.run}"
-
-
-class Proposal(models.Model):
-    """What the machine proposed in a run, before any answer: `Reconciliation.dump()`."""
-
-    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="proposal")
-    data = models.BinaryField()
-
-    def __str__(self) -> str:
-        return f"Proposal of {self.run}"
-
-
-class PairRow(models.Model):
-    """A row about two elements. It holds their identities, so that it outlives runs and renames."""
-
-    project: Any
-    key = models.CharField(max_length=24)
-    source_schema = models.TextField()
-    source_element = models.TextField()
-    target_schema = models.TextField()
-    target_element = models.TextField()
-
-    class Meta:
-        abstract = True
-
-    def __str__(self) -> str:
-        return str(self.pair)
-
-    @property
-    def pair(self) -> Pair:
-        return self.project.lineage.name(pair_in(self))
-
-    @classmethod
-    def about(cls, project: Project, pair: Pair, **fields: Any) -> Self:
-        return cls(
-            project=project, key=project.key_of(pair), **project.lineage.identify(pair)._asdict(), **fields
-        )
-
-
-class StoredLink(PairRow):
-    """The row of a resolved `matching.Link`. Each learning rewrites it, so it holds today's ids, to search in."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="links")
-    source_slot = models.CharField(max_length=24)
-    target_slot = models.CharField(max_length=24)
-    prior = models.FloatField()
-    probability = models.FloatField()
-    accepted = models.BooleanField()
-    origin = models.CharField(max_length=10)
-    priority = models.FloatField()
-    reason = models.TextField()
-    evidence = models.JSONField()
-    basis = models.JSONField(default=list)
-    follows_from = models.TextField(blank=True)
-    machine_accepts = models.BooleanField(default=False)
-    decisions = models.JSONField(
-        default=dict, help_text="Who said what, the relation, choices and the conversion."
-    )
-    disputed = models.BooleanField(default=False)
-    turned_down = models.BooleanField(default=False)
-    second_look = models.BooleanField(default=False)
-    conflict = models.CharField(max_length=20, blank=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_link")]
-        indexes = [
-            models.Index(fields=["project", "-priority", "key"]),
-            models.Index(fields=["project", "source_slot"]),
-            models.Index(fields=["project", "target_slot"]),
-        ]
-
-    @property
-    def pair(self) -> Pair:
-        return pair_in(self)
-
-
-class Suggestion(PairRow):
-    """A link that another tool proposed."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="suggestions")
-    probability = models.FloatField()
-
-
-class Memory(models.Model):
-    """An earlier project that this one draws on."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="memories")
-    earlier = models.ForeignKey(
-        Project,
-        models.CASCADE,
-        null=True,
-        related_name="remembered_by",
-        help_text="Empty if it came with an archive.",
-    )
-    name = models.CharField(max_length=100, help_text="That of the earlier project when it was chosen.")
-    chosen_by = models.ForeignKey(
-        User, models.SET_NULL, null=True, related_name="+", help_text="It is read with their rights."
-    )
-    run = models.ForeignKey(
-        Run, models.SET_NULL, null=True, related_name="+", help_text="For which it was read."
-    )
-    read = models.DateTimeField(null=True)
-    problem = models.TextField(blank=True)
-
-    def __str__(self) -> str:
-        return self.name
-
-    @property
-    def counts(self) -> dict[str, int]:
-        """Of its decisions that bear on this project."""
-        rows = list(self.recollections.filter(likeness__gte=TOLD))
-        return {
-            "links": len({tuple(row.was) for row in rows if row.kind == "yes"}),
-            "rejections": len({tuple(row.was) for row in rows if row.kind in ("no", "no_match")}),
-            "values": sum({tuple(row.was): len(row.values) for row in rows if row.values}.values()),
-            "conversions": len({tuple(row.was) for row in rows if row.steps is not None}),
-        }
-
-
-class StoredRecollection(PairRow):
-    """A `matching.memory.Recollection`, with what people decided on that link's values and conversion."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="recollections")
-    memory = models.ForeignKey(Memory, models.CASCADE, related_name="recollections")
-    kind = models.CharField(max_length=10)
-    likeness = models.FloatField()
-    was = models.JSONField()
-    values = models.JSONField(default=dict, help_text='For "fed": the target of each value.')
-    steps = models.JSONField(null=True, help_text='For "yes": those of its recipe.')
-
-    @property
-    def recollection(self) -> Recollection:
-        kind: Any = self.kind
-        return Recollection(kind, self.pair, min(max(self.likeness, 0), 1), self.memory.name, Pair(*self.was))
-
-
-class ReferenceLink(PairRow):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="reference")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_reference_link")]
-        indexes = [models.Index(fields=["project", "source_schema", "target_schema"])]
