@@ -90,16 +90,13 @@ class Proposal:
             "loop": self.loop,
             "glossary": self.glossary,
         }
-        stream = io.BytesIO()
-        np.savez_compressed(
-            stream,
-            header=np.array(json.dumps(header)),
-            sources=self.sources,
-            targets=self.targets,
-            prior=self.prior,
-            features=self.features,
-            evidence=np.array(list(self.evidence.values())),
-        )
+        arrays = {name: getattr(self, name) for name in ("sources", "targets", "prior", "features")}
+        arrays |= {"header": np.array(json.dumps(header)), "evidence": np.array(list(self.evidence.values()))}
+        # As `np.savez_compressed` writes it, but at a level that is four times as quick.
+        with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.lib.format.write_array(member, array, allow_pickle=False)
         return stream.getvalue()
 
     @classmethod

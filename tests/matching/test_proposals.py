@@ -90,6 +90,7 @@ def test_the_order_of_the_schemas_changes_nothing(clubs, work):
 
 def test_working_in_blocks_changes_nothing(clubs, work, monkeypatch):
     monkeypatch.setattr(shortlists, "BLOCK_CELLS", 20)
+    monkeypatch.setattr(shortlists, "PARTED_CELLS", 20)
     blocked = {link.pair: link.probability for link in Reconciliation(clubs).links()}
     assert blocked == pytest.approx({link.pair: link.probability for link in work.links()}, abs=0.001)
 

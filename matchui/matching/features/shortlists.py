@@ -1,10 +1,12 @@
 """The few plausible partners of each element in each other schema, with their similarities."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Self
+from itertools import groupby
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,6 +25,8 @@ FAMILIES, A_FAMILY = 12, 3
 MOST_LINKS = 1_200_000
 """In a network so large that its shortlists would hold more than about this, they are shorter."""
 BLOCK_CELLS = 1_000_000
+PARTS, PARTED_CELLS = 4, 8_000_000
+"""Two schemas with more pairs than this are compared in so many parts, which workers can share."""
 ROUGH = {
     "name words": 0.2,
     "name meaning": 0.1,
@@ -60,35 +64,51 @@ class Shortlist:
         )
 
 
-def batches(network: Network) -> list[tuple[int, range]]:
-    """Each schema with a run of those that it is matched with. Small ones are compared many at a time."""
+class Batch(NamedTuple):
+    """Some rows of one schema, and a run of the schemas that it is matched with."""
+
+    one: int
+    others: range
+    rows: range
+
+
+def batches(network: Network) -> list[Batch]:
+    """Small schemas are compared many at a time, and two large ones in a few parts."""
     runs: defaultdict[int, list[range]] = defaultdict(list)
     for one, other in network.pairs:
         last = runs[one][-1] if runs[one] else range(0)
-        cells = len(network.schemas[one].elements) * (network.starts[other + 1] - network.starts[last.start])
-        if last.stop == other and cells <= BLOCK_CELLS:
+        if last.stop == other and _cells(network, one, range(last.start, other + 1)) <= BLOCK_CELLS:
             runs[one][-1] = range(last.start, other + 1)
         else:
             runs[one].append(range(other, other + 1))
-    return [(one, run) for one in runs for run in runs[one]]
+    found = []
+    for one, run in ((schema, run) for schema in runs for run in runs[schema]):
+        start, stop = network.starts[one : one + 2].tolist()
+        step = math.ceil((stop - start) / (PARTS if _cells(network, one, run) > PARTED_CELLS else 1))
+        found += [Batch(one, run, range(at, min(at + step, stop))) for at in range(start, stop, step)]
+    return found
 
 
-def shortlist(features: ElementFeatures, one: int, others: range) -> Shortlist:
+def _cells(network: Network, one: int, others: range) -> int:
+    return len(network.schemas[one].elements) * int(
+        network.starts[others.stop] - network.starts[others.start]
+    )
+
+
+def shortlist(features: ElementFeatures, batch: Batch) -> Shortlist:
     """Compares a block of rows at a time, so that memory does not grow with the number of pairs."""
-    starts = features.network.starts
+    one, others, starts = batch.one, batch.others, features.network.starts
     columns = slice(starts[others.start], starts[others.stop])
     twin_of = np.array([twins(features.twin_keys[one], features.twin_keys[other]) for other in others])
     twin_of = np.where(twin_of < 0, -1, twin_of + starts[others.start : others.stop, None])
     step = max(1, BLOCK_CELLS // (columns.stop - columns.start))
-    kept: list[Shortlist] = []
-    for start in range(starts[one], starts[one + 1], step):
-        rows = slice(start, min(start + step, starts[one + 1]))
-        block = _block(
-            features, rows, columns, twin_of[:, rows.start - starts[one] : rows.stop - starts[one]]
-        )
-        kept = [_best(features, Shortlist.join([*kept, block]))]
-    links = kept[0]
-    del links.columns["in likely family"]
+    blocks, leading = [], np.zeros((0, columns.stop - columns.start), np.float32)
+    for start in batch.rows[::step]:
+        rows = slice(start, min(start + step, batch.rows.stop))
+        own_twins = twin_of[:, rows.start - starts[one] : rows.stop - starts[one]]
+        block, leading = _block(features, rows, columns, own_twins, leading)
+        blocks.append(block)
+    links = _best(features, Shortlist.join(blocks))
     links.columns["usual rewording"] = np.zeros(len(links.sources), np.float32)
     for other in others:
         at = np.flatnonzero(features.network.schema_of[links.targets] == other)
@@ -97,7 +117,21 @@ def shortlist(features: ElementFeatures, one: int, others: range) -> Shortlist:
     return links
 
 
-def _block(features: ElementFeatures, rows: slice, columns: slice, twin_of: np.ndarray) -> Shortlist:
+def merged(features: ElementFeatures, batches: Sequence[Batch], found: Sequence[Shortlist]) -> Shortlist:
+    """From the shortlist of each batch."""
+    wholes = []
+    for _, alike in groupby(zip(batches, found, strict=True), lambda each: (each[0].one, each[0].others)):
+        parts = [links for _, links in alike]
+        wholes.append(_best(features, Shortlist.join(parts)) if parts[1:] else parts[0])
+    links = Shortlist.join(wholes)
+    del links.columns["in likely family"]
+    return links
+
+
+def _block(
+    features: ElementFeatures, rows: slice, columns: slice, twin_of: np.ndarray, leading: np.ndarray
+) -> tuple[Shortlist, np.ndarray]:
+    """`leading` has each column's best rough scores in the blocks before. It is returned with this block's."""
     comparison, structure = Comparison(features, rows, columns), features.structure
     least = np.full_like(comparison.matrices["name words"], 0.01)
     rough = sum((weight * comparison.matrices[name] for name, weight in ROUGH.items()), least)
@@ -106,9 +140,11 @@ def _block(features: ElementFeatures, rows: slice, columns: slice, twin_of: np.n
     ontological = np.outer(structure.ontological[rows], structure.ontological[columns])
     rough[ontological & np.not_equal.outer(structure.classes[rows], structure.classes[columns])] = 0
     likely, in_family, twinned = np.zeros((3, *rough.shape), bool)
+    so_far = np.vstack([leading, rough])
     most_families = min(FAMILIES, (_room(features.network) - LENGTH) // A_FAMILY)
     for span, per_source, per_target in _spans(features.network, rows, columns):
-        likely[:, span] = _top(rough[:, span], per_source) | _top(rough[:, span].T, per_target).T
+        by_target = _top(so_far[:, span].T, per_target).T[len(leading) :]
+        likely[:, span] = _top(rough[:, span], per_source) | by_target
         families = structure.family[columns][span]
         if (
             most_families > 0
@@ -123,7 +159,7 @@ def _block(features: ElementFeatures, rows: slice, columns: slice, twin_of: np.n
     at = np.nonzero(((likely | in_family) & (rough > 0)) | twinned)
     i, j = at[0] + rows.start, at[1] + columns.start
     picked = {"rough": rough[at], "twins": twinned[at], "in likely family": in_family[at]}
-    return Shortlist(i, j, comparison.cells(i, j) | picked)
+    return Shortlist(i, j, comparison.cells(i, j) | picked), np.sort(so_far, axis=0)[-2 * LENGTH :]
 
 
 def _spans(network: Network, rows: slice, columns: slice) -> Iterator[tuple[slice, int, int]]:

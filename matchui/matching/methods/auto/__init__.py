@@ -7,7 +7,7 @@ import numpy as np
 
 from matchui.matching import glossary
 from matchui.matching.features.element_features import ElementFeatures, embedded
-from matchui.matching.features.shortlists import Shortlist, batches, shortlist
+from matchui.matching.features.shortlists import Shortlist, batches, merged, shortlist
 from matchui.matching.features.similarities import Columns
 from matchui.matching.features.wording import Wording, is_foreign
 from matchui.matching.loops.default.components import principal
@@ -72,13 +72,16 @@ def compare(network: Network, how: Reading, settings: Settings) -> Scorer:
     runs = batches(network)
 
     def piece(number: int) -> Arrays:
-        one, others = runs[number]
-        _stage(settings, 0.45, 0.75, f"Comparing {network.schemas[one].name}")(number / len(runs))
-        links = shortlist(features, one, others)
+        _stage(settings, 0.45, 0.75, f"Comparing {network.schemas[runs[number].one].name}")(
+            number / len(runs)
+        )
+        links = shortlist(features, runs[number])
         return {"sources": links.sources, "targets": links.targets} | links.columns
 
     pieces = settings.share("comparing", len(runs), piece)
-    links = Shortlist.join([Shortlist(each.pop("sources"), each.pop("targets"), each) for each in pieces])
+    links = merged(
+        features, runs, [Shortlist(each.pop("sources"), each.pop("targets"), each) for each in pieces]
+    )
     del pieces
     return Scorer(features, links)
 
