@@ -25,7 +25,7 @@ TASKS = {
     "learn": Task("Learn from answers", Lane.QUICK, "matchui.review.mapping.learning.learn"),
     "preview-policy": Task("Preview a policy", Lane.QUICK, "matchui.profiles.weights.preview"),
     "plan": Task("Make the plan", Lane.SLOW, "matchui.workbench.data.plans.make_plan"),
-    "errand": Task("Export or release", Lane.SLOW, "matchui.workbench.transfer.errands.run"),
+    "errand": Task("Make an export, archive or release", Lane.SLOW, "matchui.workbench.transfer.errands.run"),
     "convert": Task("Convert the rows", Lane.LONG, "matchui.workbench.data.pieces.convert"),
     "consult": Task("Ask the language model", Lane.LONG, "matchui.review.model_reviewer.consulting.consult"),
     "train": Task("Train MExI", Lane.LONG, "matchui.profiles.training.train"),

@@ -42,7 +42,7 @@ class TrainingForm(forms.Form):
         super().__init__(*args, **kwargs)
         if not neural_available():
             self.fields["neural"].disabled = True
-            self.fields["neural"].help_text = "These need torch. Install it with ./run add neural."
+            self.fields["neural"].help_text = "These need torch. Install the extra named neural."
 
 
 class OverrideForm(forms.ModelForm):

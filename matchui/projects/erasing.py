@@ -9,7 +9,8 @@ from django.db.models import CASCADE, BinaryField, Model, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 from django.utils import timezone
 
-from matchui.jobs.queue import Progress, enqueue
+from matchui.jobs.models import Job
+from matchui.jobs.queue import Progress, cancel, enqueue
 from matchui.projects.changes import changed
 from matchui.projects.models import Invitation, Project, SchemaVersion
 from matchui.projects.short_writes import ROWS_AT_ONCE, short_write
@@ -27,12 +28,18 @@ def delete_project(project: Project) -> None:
     rows = Project.objects.filter(pk=project.pk)
     for locked in rows.select_for_update():
         remembering = list(Project.objects.filter(memories__earlier=locked).order_by("pk"))
+        _cancel_jobs(rows)
         if _is_small(rows):
             locked.delete()
         else:
             for ways_in in locked.members, locked.remembered_by, Invitation.objects.filter(project=locked):
                 ways_in.all().delete()
-            rows.update(kind=Project.Kind.ARRIVING, created=timezone.now() - ABANDONED)
+            rows.update(
+                name="A deleted project",
+                description="",
+                kind=Project.Kind.ARRIVING,
+                created=timezone.now() - ABANDONED,
+            )
             enqueue("erase", "hidden")
         for other in remembering:
             changed(other)
@@ -77,6 +84,13 @@ def _dependants_first(rows: QuerySet) -> Iterator[QuerySet]:
             below = relation.related_model._base_manager.filter(**{f"{relation.field.name}__in": rows})
             yield from _dependants_first(below)
     yield rows
+
+
+def _cancel_jobs(root: QuerySet) -> None:
+    for rows in _dependants_first(root):
+        for field in (field for field in rows.model._meta.fields if field.related_model is Job):
+            for job in Job.objects.filter(pk__in=rows.values(field.name), ended=None):
+                cancel(job)
 
 
 def _relations(model: type[Model]) -> list:

@@ -1,4 +1,4 @@
-// Says so when something that a person asked htmx for has failed. A poll simply tries again.
+// Says so when something that a person asked htmx for has failed. A poll tries again, unless its page has gone.
 
 const REASONS = {
   0: "The server could not be reached. Check your connection, and try again.",
@@ -11,8 +11,9 @@ const notice = document.getElementById("failure");
 const asked = ({ requestConfig }) => !requestConfig.elt.matches("[hx-trigger*=every], #main");
 
 function show({ detail }) {
-  if (!asked(detail)) return;
-  const { xhr } = detail;
+  const { xhr, requestConfig } = detail;
+  if (!asked(detail) && xhr.status !== 404) return;
+  if (!asked(detail) && requestConfig.elt.id !== "main") requestConfig.elt.remove();
   const told = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") && xhr.responseText;
   notice.textContent = told || (REASONS[xhr.status] ?? "The server could not do that. Try again.");
 }

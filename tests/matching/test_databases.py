@@ -67,6 +67,7 @@ def test_groups_are_asked_about_before_their_fields_only_in_a_large_tree(others,
 def test_a_no_on_two_tables_drops_their_columns(work):
     work.answer(pair("hens", "bird"), False)
     assert work.links() == []
+    assert [link.source_element for link in work.next_questions(9)] == ["coops/size"]
 
 
 def test_a_first_yes_on_two_tables_accepts_none_of_their_columns_unasked(work):

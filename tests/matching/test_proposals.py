@@ -180,3 +180,18 @@ def test_a_near_copy_keeps_its_twins_and_finds_what_was_renamed(tree):
 def test_a_copy_gives_the_identity_however_alike_its_names_are(tree, paths):
     one = tree("one", *(f"x{path}x".replace("//", "/x/").replace("//", "/") for path in paths))
     assert ends(Reconciliation([one, replace(one, name="two")])) == {(e.id, e.id) for e in one.elements}
+
+
+@pytest.mark.parametrize(("kind", "code"), [("class", "c{}"), ("field", "Q{}a"), ("field", "var_{}")])
+def test_numbered_codes_that_two_schemas_share_by_chance_do_not_outweigh_their_labels(kind, code):
+    def coded(name, *labels):
+        ids = map(code.format, range(1, 9))
+        return Schema(
+            name,
+            "",
+            tuple(Element(id, (id,), kind=kind, label=label) for id, label in zip(ids, labels, strict=False)),
+        )
+
+    schemas = coded("a", "Barley", "Irrigation", "Tractors"), coded("b", "Tractor", "Poetry", "Barley")
+    found = {(link.source_element, link.target_element) for link in Reconciliation(schemas).links()}
+    assert found == {(code.format(1), code.format(3)), (code.format(3), code.format(1))}

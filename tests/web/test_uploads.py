@@ -7,6 +7,8 @@ from django.db import transaction
 from matchui.demo import FILES, SCHEMAS
 from matchui.jobs.models import Job
 from matchui.projects import erasing
+from matchui.projects.matching import runs
+from matchui.projects.models import Run
 from matchui.projects.schemas import catalogue, uploads, versions
 from matchui.schemas import read_schema
 from tests.schemas.test_file_sets import URL, pair
@@ -178,3 +180,10 @@ def test_what_is_large_is_hidden_at_once_and_then_erased_like_what_is_small(
     assert version.elements.exists()
     work_off()
     assert rows_by_model() == as_if_small
+
+
+def test_deleting_a_project_cancels_its_match(project, owner):
+    runs.start_match(run := Run(project=project))
+    owner.send("delete-project", confirm=project.name)
+    run.job.refresh_from_db()
+    assert run.job.state == "cancelled"

@@ -17,13 +17,16 @@ MAX_LABELS = 100
 MAX_DESCRIPTION = 600
 """Characters: about as many as the embedding model reads."""
 _ASIDE = re.compile(r"\([^()]*\)")
+_SERIAL = re.compile(r"([a-z]{0,2}|var|col|fld|field|item)[_.-]?\d+[a-z]?", re.IGNORECASE)
+"""Such as `c12` or `Q3a`, which two schemas share by chance."""
 _CODE = re.compile(r"\d{3}|^[\W\d]*$|[a-z]\d+[A-Za-z]|[A-Z]{2}[a-z][A-Z]|[a-z][A-Z][a-z]?[A-Z]")
 
 
 def titles(element: Element) -> list[str]:
     """The texts that name an element. In an ontology the label is first, as the name may be a code."""
     label = _ASIDE.sub(" ", element.label).strip() or element.label
-    first = [label, element.name] if element.kind in ONTOLOGY_KINDS else [element.name, label]
+    name = "" if label and _SERIAL.fullmatch(element.name) else element.name
+    first = [label, name] if element.kind in ONTOLOGY_KINDS else [name, label]
     return [text for text in (*first, *element.synonyms) if text][:MAX_TITLES] or [""]
 
 

@@ -22,6 +22,7 @@ from matchui.profiles.charts import population_charts
 from matchui.profiles.forms import ImportForm, StandardsForm, TrainingForm
 from matchui.profiles.models import Profile, Standards, TrainedModel
 from matchui.profiles.sessions import store_imported
+from matchui.projects.models import Project
 from matchui.projects.schemas.uploads import on_disk
 from matchui.review.models import Override
 from matchui.schemas import InputError
@@ -42,7 +43,8 @@ def _sorted(profiles: list[Profile], order: str) -> list[Profile]:
 @admin_only
 def roster(request: Request) -> HttpResponse:
     order = request.GET.get("sort", "person")
-    profiles = _sorted(list(Profile.objects.select_related("user", "project")), order)
+    shown = Profile.objects.exclude(project__kind=Project.Kind.ARRIVING)
+    profiles = _sorted(list(shown.select_related("user", "project")), order)
     page = Paginator(profiles, PROFILES_A_PAGE).get_page(request.GET.get("page"))
     overrides = {override.reviewer_id: override for override in Override.objects.order_by("pk")}
     context = {

@@ -8,9 +8,13 @@ from scipy.special import expit, logit
 
 from matchui.matching.resolution.evidence import PRIOR_BESIDE_PEOPLE, Tally
 
-MOST_LIFT, MOST_FALL = 2.5, -4
+MOST_LIFT, MOST_FALL = 2.5, -5
 """In log-odds."""
-AHEAD = 1.01
+AHEAD, LEVELS = 1.01, 4
+SURE = 0.9
+"""Two tables or groups that are this likely need no question before their parts."""
+UNDER_A_NO = 0.1
+"""What is left of a question's worth once its tables or groups were rejected."""
 LARGE_TREE = 200
 """Elements. In a smaller one, the answers on fields say enough about their groups."""
 
@@ -31,7 +35,7 @@ class Tables:
         said = np.where(said[self.tables] > evidence[self.columns], said[self.tables], 0)
         said, prior = np.where(said > 0, said, 0) + evidence[self.tables], tally.prior[self.tables]
         now = expit(logit(prior.clip(PRIOR_BESIDE_PEOPLE, 1 - PRIOR_BESIDE_PEOPLE)) + said)
-        change = np.log(now / prior)
+        change = np.where(said < 0, said, np.log(now / prior))
         changes[self.columns] = np.where(change * said > 0, change, 0).clip(MOST_FALL, MOST_LIFT)
         return changes
 
@@ -47,7 +51,10 @@ def wholes_first(tally: Tally, worth: np.ndarray) -> np.ndarray:
     layered = (network.database_table[ends] >= 0).all(axis=0) | large[ends].any(axis=0)
     parts, wholes = _under(tally, whole, layered & (whole[ends] >= 0).all(axis=0) & (worth > 0))
     ahead = worth.copy()
-    np.maximum.at(ahead, wholes, (AHEAD * worth[parts] * (worth[wholes] > 0)).clip(max=1))
+    ahead[parts[tally.evidence[wholes] < 0]] *= UNDER_A_NO
+    is_open = ~tally.answered[wholes] & (tally.prior[wholes] < SURE)
+    for _ in range(LEVELS):
+        np.maximum.at(ahead, wholes, (AHEAD * ahead[parts] * is_open).clip(max=1))
     return ahead
 
 

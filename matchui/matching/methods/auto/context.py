@@ -91,7 +91,11 @@ class Context:
         for here, there in zip(self._ends, self._schemas[::-1], strict=True):
             np.maximum.at(reach, (here[strong], there[strong]), probability[strong])
         columns = self._rivalry(probability) | self._siblings(probability)
-        return columns | self._relatives(graph, reach) | self._third_schemas(probability, reach)
+        columns |= self._relatives(graph, reach) | self._third_schemas(probability, reach)
+        # A place among matching fields cannot make up for having nothing in common.
+        for name in "neighbours match", "siblings match", "holders match":
+            columns[name] *= 1 - self._links.columns["all differ"]
+        return columns
 
     def _rivalry(self, probability: np.ndarray) -> Columns:
         odds = _odds(probability)
