@@ -191,6 +191,7 @@ LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
 LOGOUT_REDIRECT_URL = "sign-in"
 # Cookies ignore the port, so Django's usual names would clash with other applications on localhost.
+SESSION_ENGINE = "matchui.accounts.sessions"
 SESSION_COOKIE_NAME = "matchui_session"
 CSRF_COOKIE_NAME = "matchui_csrf"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"

@@ -21,9 +21,11 @@ from matchui.profiles.sessions import ProjectWork, imported_session, judged_sess
 from matchui.profiles.trust import store_trust
 from matchui.projects.changes import changed
 from matchui.projects.models import Project
+from matchui.projects.short_writes import short_write
 from matchui.review.models import Expertise
 
 FEWEST_TO_PREDICT = 10
+PROFILES_AT_ONCE = 20
 
 log = logging.getLogger(__name__)
 
@@ -78,10 +80,10 @@ class Judge:
             for user, session in sessions.items()
         }
 
-    def judge(
-        self, profile: Profile, session: Session, peers: list[Session], estimate: Estimate | None = None
-    ) -> float | None:
-        """Stores each trait as measured, else estimated, else predicted. Returns the accuracy that MExI expects."""
+    def judged(
+        self, session: Session, peers: list[Session], estimate: Estimate | None = None
+    ) -> tuple[dict[str, Any], float | None]:
+        """A profile's traits, each as measured, else estimated, else predicted; and the accuracy that MExI expects."""
         chances, expected = {}, None
         if self.model and len(session.decisions) >= FEWEST_TO_PREDICT:
             prediction = self.model.predict(session, peers)
@@ -92,18 +94,24 @@ class Judge:
         traits = {trait: [chance > 0.5, "predicted"] for trait, chance in chances.items()}
         for source, values in ("estimated", likely), ("measured", held):
             traits |= {trait: [bool(value), source] for trait, value in values.items() if value is not None}
-        _save(profile, {"prediction": chances, "traits": traits, "estimates": estimates})
-        return expected
+        return {"prediction": chances, "traits": traits, "estimates": estimates}, expected
 
 
-def _save(profile: Profile, fields: dict[str, Any]) -> None:
-    """Only news is written, and in one statement: this worker has a low priority, and must not hog the lock."""
-    news = {name: value for name, value in fields.items() if getattr(profile, name) != value}
-    vars(profile).update(news)
-    if profile.pk is None:
-        profile.save()
-    elif news:
-        Profile.objects.filter(pk=profile.pk).update(**news)
+def _save(found: Iterable[tuple[Profile, dict[str, Any]]]) -> None:
+    """Only news is written, a few at a time: this worker has a low priority, and must not hog the lock."""
+    changes = []
+    for profile, fields in found:
+        news = {name: value for name, value in fields.items() if getattr(profile, name) != value}
+        vars(profile).update(news)
+        if news or profile.pk is None:
+            changes.append((profile, news))
+    for start in range(0, len(changes), PROFILES_AT_ONCE):
+        with short_write():
+            for profile, news in changes[start : start + PROFILES_AT_ONCE]:
+                if profile.pk is None:
+                    profile.save()
+                else:
+                    Profile.objects.filter(pk=profile.pk).update(**news)
 
 
 def after_learning(project: Project) -> None:
@@ -120,20 +128,22 @@ def assess_project(project_id: str, progress: Progress) -> None:
     sessions = {user: work.session(user.pk, mouse=False) for user in people.values()}
     # All are measured first, since the percentile thresholds come from the measured profiles.
     profiles = {profile.user_id: profile for profile in project.profiles.all()}
-    for user, session in sessions.items():
-        profile = profiles.setdefault(user.pk, Profile(project=project, user=user))
-        _save(profile, judges[user.simulated].measured(session))
+    profiles = {user.pk: Profile(project=project, user=user) for user in sessions} | profiles
+    _save((profiles[user.pk], judges[user.simulated].measured(session)) for user, session in sessions.items())
     estimates = {} if project.kind else _check_by_others(work, judges)
-    found = {}
-    for user in sessions:
-        judge, profile = judges[user.simulated], profiles[user.pk]
-        peers = [session for other, session in sessions.items() if other.simulated == user.simulated]
-        expected = judge.judge(
-            profile, work.session(user.pk) if judge.model else sessions[user], peers, estimates.get(user)
+    judged = {}
+    for user, session in sessions.items():
+        judge = judges[user.simulated]
+        peers = [each for other, each in sessions.items() if other.simulated == user.simulated]
+        judged[user.pk] = judge.judged(
+            work.session(user.pk) if judge.model else session, peers, estimates.get(user)
         )
-        lacking = _lacking(profile)
-        if lacking or expected is not None:
-            found[user.pk] = (expected and round(expected, 2), lacking)
+    _save((profiles[user], fields) for user, (fields, _) in judged.items())
+    found = {
+        user: (expected and round(expected, 2), lacking)
+        for user, (_, expected) in judged.items()
+        if (lacking := _lacking(profiles[user])) or expected is not None
+    }
     _tell_fusion(project, found)
 
 
@@ -183,10 +193,10 @@ def assess_imported(subject: str, progress: Progress) -> None:
     sessions = {
         work.profile: imported_session(work) for work in ImportedWork.objects.select_related("profile")
     }
-    for profile, session in sessions.items():
-        _save(profile, judge.measured(session))
-    for profile, session in sessions.items():
-        judge.judge(profile, session, list(sessions.values()))
+    _save((profile, judge.measured(session)) for profile, session in sessions.items())
+    _save(
+        (profile, judge.judged(session, list(sessions.values()))[0]) for profile, session in sessions.items()
+    )
 
 
 def reassess_everyone() -> None:

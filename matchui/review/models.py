@@ -27,7 +27,6 @@ class Action(models.TextChoices):
 VERDICTS = (Action.YES, Action.NO)
 ANSWERS = (*VERDICTS, Action.NO_MATCH)
 VALUE_ANSWERS = (Action.VALUE_YES, Action.VALUE_NO, Action.NO_TARGET)
-ON_VALUES = (*VALUE_ANSWERS, Action.VALUE_SKIP)
 
 
 class Log(models.QuerySet["Decision"]):

@@ -90,9 +90,8 @@ def batches(network: Network) -> list[Batch]:
 
 
 def _cells(network: Network, one: int, others: range) -> int:
-    return len(network.schemas[one].elements) * int(
-        network.starts[others.stop] - network.starts[others.start]
-    )
+    width = network.starts[others.stop] - network.starts[others.start]
+    return len(network.schemas[one].elements) * int(width)
 
 
 def shortlist(features: ElementFeatures, batch: Batch) -> Shortlist:
@@ -144,6 +143,8 @@ def _block(
     most_families = min(FAMILIES, (_room(features.network) - LENGTH) // A_FAMILY)
     for span, per_source, per_target in _spans(features.network, rows, columns):
         by_target = _top(so_far[:, span].T, per_target).T[len(leading) :]
+        if len(leading) >= per_target:
+            by_target &= rough[:, span] > leading[-per_target, span]
         likely[:, span] = _top(rough[:, span], per_source) | by_target
         families = structure.family[columns][span]
         if (

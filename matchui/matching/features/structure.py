@@ -39,12 +39,10 @@ class Structure:
         self.classes = np.array([element.kind == "class" for element in elements])
         self.inner = (self.holders.sum(axis=0) > 0) | self.classes
         self.held = self.holders.sum(axis=1) > 0
-        labels = np.unique([element.label for element in elements], return_inverse=True)[1]
+        labels = np.array([element.label for element in elements], object)
         parts, wholes = self.holders.nonzero()
         unlike = np.bincount(wholes, labels[parts] != labels[wholes], len(elements))
-        self.boxes = (
-            self.inner & ~self.ontological & (unlike == 0) & [bool(element.label) for element in elements]
-        )
+        self.boxes = self.inner & ~self.ontological & (unlike == 0) & (labels != "")
         """A group whose parts all have its label is one field in several boxes, such as a range or a date."""
         self.refers = (self.ranges.sum(axis=1) > 0) & ~self.ontological
         groups = np.bincount(network.schema_of, self.inner)[network.schema_of]

@@ -72,17 +72,15 @@ def compare(network: Network, how: Reading, settings: Settings) -> Scorer:
     runs = batches(network)
 
     def piece(number: int) -> Arrays:
-        _stage(settings, 0.45, 0.75, f"Comparing {network.schemas[runs[number].one].name}")(
-            number / len(runs)
-        )
-        links = shortlist(features, runs[number])
+        batch = runs[number]
+        _stage(settings, 0.45, 0.75, f"Comparing {network.schemas[batch.one].name}")(number / len(runs))
+        links = shortlist(features, batch)
         return {"sources": links.sources, "targets": links.targets} | links.columns
 
     pieces = settings.share("comparing", len(runs), piece)
-    links = merged(
-        features, runs, [Shortlist(each.pop("sources"), each.pop("targets"), each) for each in pieces]
-    )
-    del pieces
+    found = [Shortlist(each.pop("sources"), each.pop("targets"), each) for each in pieces]
+    links = merged(features, runs, found)
+    del pieces, found
     return Scorer(features, links)
 
 
