@@ -78,8 +78,8 @@ class Correction(Beliefs):
         shift -= shift.clip(0, signs.few * vacancy)
         # A no on two tables rules out their columns. A yes does not say how many of them are linked.
         ruled_out = (self._effects[TABLES] * changes[:, TABLES]).clip(max=0)
-        fair = (1 - signs.few) * (1 - signs.chosen)
-        proven = signs.few * ruled_out + (1 - signs.few) * (shift.clip(max=0) + fair * shift.clip(min=0))
+        rest = shift - ruled_out  # Columns have many near misses, so this waits longest for enough answers.
+        proven = ruled_out + (1 - signs.few) ** 3 * (rest - signs.chosen * rest.clip(min=0))
         return np.where(self._around.tables.between_columns, proven, shift)
 
     def given_answers(self) -> np.ndarray:
