@@ -1,4 +1,4 @@
-"""The time and memory of `matchui match` as a whole process, beside its targets and Valentine's Coma."""
+"""The time and memory of `matchui match` as a whole process, beside Valentine's Coma."""
 
 import argparse
 import json
@@ -47,7 +47,7 @@ def valentine(python: str, files: list[Path], folder: Path) -> Run:
     return measure(python, "-P", Path(__file__).with_name("valentine_coma.py"), paths)
 
 
-def report(job: str, runs: Sequence[Run], remark: str) -> None:
+def report(job: str, runs: Sequence[Run], remark: str = "") -> None:
     wall, cpu = sum(run.wall for run in runs), sum(run.cpu for run in runs)
     peak = max(run.megabytes for run in runs)
     print(ROW.format(job, f"{wall:.1f}", f"{cpu:.1f}", f"{peak:.0f}", remark), flush=True)
@@ -67,7 +67,7 @@ def main() -> None:
     print(ROW.format("job", "wall s", "CPU s", "peak MB", ""))
     with TemporaryDirectory() as name:
         folder, both = Path(name), " and ".join(PUBLIC)
-        report(f"auto, {both}", [match(*files) for files in public], "target: a fifth of Valentine's time")
+        report(f"auto, {both}", [match(*files) for files in public])
         if subprocess.run([args.valentine, "-c", "import valentine"], capture_output=True).returncode:
             print("Valentine is not installed. Name a Python that has it with --valentine.", file=sys.stderr)
         else:
@@ -76,13 +76,11 @@ def main() -> None:
                 f"Valentine, {both}", runs, f"matching alone: {sum(float(run.output) for run in runs):.1f} s"
             )
         anatomy = (args.data / "networks" / "oaei-anatomy" / "schemas").iterdir()
-        report("auto, oaei-anatomy", [match(*anatomy)], "target: 15 CPU s")
-        report("auto, 200 schemas of 8", [match(*generated.network(folder, 200, 8))], "target: 20 CPU s")
-        report(
-            "auto, 50 schemas of 200", [match(*generated.network(folder, 50, 200))], "target: 300 s, 3,000 MB"
-        )
+        report("auto, oaei-anatomy", [match(*anatomy)])
+        report("auto, 200 schemas of 8", [match(*generated.network(folder, 200, 8))])
+        report("auto, 50 schemas of 200", [match(*generated.network(folder, 50, 200))])
         files = generated.source_and_target(folder, 200, 20_000)
-        report("auto, 200 columns onto 20,000", [match(*files, "--target", "target")], "target: 120 s")
+        report("auto, 200 columns onto 20,000", [match(*files, "--target", "target")])
 
 
 if __name__ == "__main__":

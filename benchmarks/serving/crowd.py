@@ -28,7 +28,6 @@ PANES = dict.fromkeys(("source", "target", "reason", "candidates", "answers"), [
 @dataclass
 class Record:
     seconds: list[float] = field(default_factory=list)
-    ends: list[float] = field(default_factory=list)
     decisions: list[uuid.UUID] = field(default_factory=list)
     batches: list[tuple[uuid.UUID, int]] = field(default_factory=list)
     failures: Counter[str] = field(default_factory=Counter)
@@ -75,7 +74,6 @@ async def _answer(
                     await asyncio.to_thread(reviewer.open)
                 else:
                     record.seconds.append(await asyncio.to_thread(reviewer.send, decision))
-                    record.ends.append(time.time())
                     record.decisions.append(decision["client_id"])
                 break
             except (OSError, HTTPException) as error:

@@ -27,7 +27,7 @@ from benchmarks.serving.server import (
     new_project,
 )
 
-CROWDS, ANSWERS_NEEDED = (150, 300), 30
+CROWDS, ANSWERS_NEEDED = (150, 200, 250), 30
 """Each link needs so many answers that the questions do not run out."""
 COSTED_CROWD, COSTED_SECONDS = 100, 15
 
@@ -86,8 +86,6 @@ def report_crowd(crowd: list[Reviewer]) -> None:
         f"{grown:19.1f} {time.monotonic() - started:9.0f}",
         flush=True,
     )
-    b = ((np.array(record.ends) - record.ends[0]) // 10).astype(int)
-    print([round(1000 * np.percentile(np.array(record.seconds)[b == i], 95)) for i in np.unique(b)])  # DEBUG
     if lost := record.audit():
         sys.exit(lost)
 

@@ -11,13 +11,15 @@ KEPT_SECONDS = 120
 REDIS_RETRY_SECONDS = 5
 
 
-def within_rate(key: str, most: int) -> bool:
+def within_rate(key: str, most: int, step: int = 1) -> bool:
+    """Redis hears only of every so many, and is asked only then. That suits a caller who then hangs up."""
     name = f"matchui rate {key} {int(time.time() // 60)}".replace(" ", ":")
     cache.add(name, 0, timeout=KEPT_SECONDS)
-    return max(cache.incr(name), _counted_by_all(name) if settings.REDIS_URL else 0) <= most
+    own = cache.incr(name)
+    return max(own, _counted_by_all(name, step) if settings.REDIS_URL and own % step == 0 else 0) <= most
 
 
-def _counted_by_all(name: str) -> int:
+def _counted_by_all(name: str, more: int) -> int:
     """Work goes on while Redis is away, and does not wait for it each time."""
     from redis import RedisError
 
@@ -25,7 +27,7 @@ def _counted_by_all(name: str) -> int:
         return 0
     try:
         together = shared_redis().pipeline()
-        together.incr(name)
+        together.incrby(name, more)
         together.expire(name, KEPT_SECONDS)
         return together.execute()[0]
     except RedisError:

@@ -63,7 +63,7 @@ class MouseConsumer(AsyncWebsocketConsumer):
 
     async def _take(self, text: str) -> str | int:
         """The acknowledgement or, if the batch was not stored, the code to close with."""
-        if not within_rate(f"mouse {self.user.pk}", BATCHES_A_MINUTE):
+        if not within_rate(f"mouse {self.user.pk}", BATCHES_A_MINUTE, step=20):
             return TRY_LATER
         try:
             batch = batches.read_batch(json.loads(text), self.project, self.user)
