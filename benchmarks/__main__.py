@@ -7,7 +7,7 @@ MODULES = {
     **{name: f"quality.{name}" for name in ("matching", "questions", "habits", "fusion", "experts", "rules")},
     **{name: f"serving.{name}" for name in ("latency", "keys", "load", "faults", "scale", "waiting")},
     **{name: f"quality.{name}" for name in ("asking", "manner", "teams")},
-    "workers": "serving.workers",
+    **{name: f"serving.{name}" for name in ("workers", "learning")},
     "values": "quality.values",
     "language-model": "quality.language_model",
     "reuse": "quality.reuse",

@@ -27,7 +27,7 @@ LARGEST_REWRITTEN_AT_ONCE = 100 * 2**20
 """Answers wait while VACUUM runs, so a larger database is rewritten at the next start."""
 UNWIPED, WIPED = 0, 1
 """Kept as the database's `user_version`, so that it outlasts a crash. A database starts with 0."""
-CHECKPOINT_PATIENCE_MS = 500
+CHECKPOINT_PATIENCE_MS = 200
 RETRY_SECONDS = 3
 
 

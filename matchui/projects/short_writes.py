@@ -14,13 +14,17 @@ PART_BYTES = 2 * 2**20
 
 
 @contextmanager
-def short_write(pause: float = 1) -> Iterator[None]:
-    """The lock has no queue: those who wait try it now and then, so it is left free `pause` times as long."""
+def short_write(pause: float | None = None) -> Iterator[None]:
+    """A rest follows, `pause` times as long as it took.
+
+    SQLite's lock has no queue: those who wait try it now and then. So there the rest is by default as long again.
+    """
     with transaction.atomic():
         started = time.monotonic()
         yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(pause * (time.monotonic() - started))
+    if not connection.in_atomic_block:
+        usual = 1 if connection.vendor == "sqlite" else 0
+        time.sleep((usual if pause is None else pause) * (time.monotonic() - started))
 
 
 def store_rows(rows: Sequence[Model]) -> None:

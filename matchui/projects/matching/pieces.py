@@ -1,5 +1,6 @@
 """The job of a match, and its pieces."""
 
+import time
 from functools import lru_cache
 
 from django.conf import settings
@@ -7,7 +8,7 @@ from django.db import connection
 
 from matchui.jobs import broker
 from matchui.jobs.models import Job
-from matchui.jobs.pieces import Pieces, WorkOut
+from matchui.jobs.pieces import LEAST_PATIENCE_SECONDS, Pieces, WorkOut
 from matchui.jobs.queue import Progress
 from matchui.matching.sharing import Arrays, Stage, alone
 from matchui.projects.matching import runs
@@ -35,6 +36,8 @@ def help_with(run_id: str, stage: Stage, number: int) -> None:
         run = Run.objects.filter(pk=run_id, job__state=Job.State.RUNNING).first()
         if run and pieces.is_free(stage, number):
             pieces.contribute(stage, number, _way_to_work_out(run, stage))
+        elif run and stage == "embedding":  # All are taken, so it gets ready while the run's own worker does.
+            _way_to_work_out(run, "comparing")
         else:
             _way_to_work_out.cache_clear()
     finally:
@@ -52,9 +55,8 @@ def _way_to_work_out(run: Run, wanted: Stage) -> WorkOut:
     def share(stage: Stage, count: int, work_out: WorkOut) -> list[Arrays]:
         if stage == wanted:
             raise _Reached(work_out)
-        return [
-            Pieces(help_with, str(run.pk)).get(stage, number) or work_out(number) for number in range(count)
-        ]
+        pieces, deadline = Pieces(help_with, str(run.pk)), time.monotonic() + LEAST_PATIENCE_SECONDS
+        return [pieces.get(stage, number, deadline) or work_out(number) for number in range(count)]
 
     try:
         runs.reconcile(run, lambda *_: None, share)

@@ -25,7 +25,7 @@ from matchui.review.models import Assignment
 KEYS_A_QUERY = 5000
 PROJECTS_KEPT = 16
 FEW, PAUSE = 5, 8
-"""With more than a few at work, SQLite's lock is left free for so many times as long as a write held it."""
+"""With more than a few at work, each write is followed by a rest so many times as long, for their answers."""
 FIELDS = [field.name for field in StoredLink._meta.concrete_fields if field.name not in ("id", "project")]
 STATE = (*Pair._fields, "probability", "prior", "accepted", "origin", "machine_accepts")
 FLAGS = ("disputed", "turned_down")
