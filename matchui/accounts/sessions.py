@@ -1,4 +1,4 @@
-"""Django's sessions in the database, read without building a query: that was a twentieth of an answer's time."""
+"""Django's sessions in the database, read in plain SQL, since every answer needs one."""
 
 from django.contrib.sessions.backends import db
 from django.db import connection

@@ -47,6 +47,8 @@ def delete_project(project: Project) -> None:
 
 @transaction.atomic
 def delete_versions(versions: QuerySet[SchemaVersion]) -> None:
+    if not versions.exists():
+        return
     if _is_small(versions):
         versions.delete()
         return

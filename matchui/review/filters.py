@@ -51,7 +51,7 @@ def gist(element: Element, access: Access) -> str:
 
 @register.filter
 def similarities(evidence: Mapping[str, float]) -> SafeString:
-    """A template's loop takes ten times as long, and a question has dozens of these."""
+    """Quicker than a template's loop, and a question has dozens of these."""
     bar = '<span class="bar" style="--share: {1:f}"></span> <span class="number">{1:.0%}</span>'
     line = f'<span class="similarity">{{0}} {bar}</span>'
     return SafeString(" ".join(line.format(escape(name), value) for name, value in evidence.items()))

@@ -130,9 +130,9 @@ def keep_unread(project: Project, path: Path, options: ReadOptions, cause: str) 
     with _arrived(project, path, Schema("", "", (), (cause,), options)) as version, transaction.atomic():
         project.lock()
         version.name, version.number, version.state = f"{path.name} {version.digest}", 0, State.UNREAD
-        unread(project).filter(name=version.name).delete()
-        for oldest in unread(project).order_by("-pk")[MOST_UNREAD - 1 :]:
-            oldest.delete()
+        delete_versions(unread(project).filter(name=version.name))
+        oldest = unread(project).order_by("-pk").values_list("pk", flat=True)[MOST_UNREAD - 1 :]
+        delete_versions(project.versions.filter(pk__in=list(oldest)))
         version.save()
 
 

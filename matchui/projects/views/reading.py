@@ -8,6 +8,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 
 from matchui.projects.access import ProjectRequest, needs
+from matchui.projects.erasing import delete_versions
 from matchui.projects.models import Project
 from matchui.projects.schemas import versions
 from matchui.projects.schemas.reading_form import ReadingForm, chosen_options, form_values
@@ -26,7 +27,7 @@ def reading(request: ProjectRequest, project: Project, version_id: int) -> HttpR
         project.versions.exclude(state__in=[State.ARRIVING, State.ADOPTED, State.RETIRED]), pk=version_id
     )
     if "discard" in request.POST and version.state != State.IN_USE:
-        version.delete()
+        delete_versions(project.versions.filter(pk=version.pk))
         return redirect("schemas", project.pk)
     sent = request.POST if request.method == "POST" else request.GET
     options = _options(sent, ReadOptions(**version.options))

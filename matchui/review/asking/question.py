@@ -19,7 +19,7 @@ from matchui.review.log import own_opinions
 from matchui.review.mapping import current
 from matchui.review.mapping.link_store import link_of, read
 
-ELEMENTS_KEPT = 2048
+PROJECTS_KEPT, ELEMENTS_KEPT = 4, 1024
 RIVALS = 7
 RANKED = 12
 FOUND = 20
@@ -132,7 +132,7 @@ def question_about(
     pair, others = link.pair, _ranked(filter(_known_to_machine, around.values()))
     links = [link, *[other for other in others if other.pair.source == pair.source][:RIVALS]]
     ends = {pair.source, *(each.pair.target for each in links)}
-    rows = {end: row for end in ends if (row := _element(project, project.lineage_key, end))}
+    rows = _elements(project, ends)
     if len(rows) < len(ends):
         return None
     mine = own_opinions(project, reviewer, [each.pair for each in links], answered)
@@ -162,9 +162,21 @@ def question_on(project: Project, source: StoredElement, slot: Pair, reviewer: U
     return Question(project, slot, source, candidates_for(project, reviewer, slot, listed), ruled=ruled)
 
 
-@lru_cache(ELEMENTS_KEPT)
-def _element(project: Project, lineage_key: UUID, end: End) -> StoredElement | None:
-    return catalogue.elements_named(project, {end}).get(end)
+def _elements(project: Project, ends: set[End]) -> dict[End, StoredElement]:
+    """Those that no recent question showed are read together."""
+    recent = _recent_elements(project, project.lineage_key)
+    found = {end: row for end in ends if (row := recent.get(end))}
+    if missing := ends - found.keys():
+        found |= catalogue.elements_named(project, missing)
+        if len(recent) > ELEMENTS_KEPT:
+            recent.clear()
+        recent.update(found)
+    return found
+
+
+@lru_cache(PROJECTS_KEPT)
+def _recent_elements(project: Project, lineage_key: UUID) -> dict[End, StoredElement]:
+    return {}
 
 
 def _known_to_machine(link: Link) -> bool:

@@ -87,10 +87,8 @@ class Queue:
                 self._no_matches[key] = seen_version
         self._met = self._asked.keys() | self.answered.keys()
         holding = project.pk.hex, self._stamp(), reviewer.pk
-        self._own, self._taken = (
-            {key for (key,) in rows(sql.OWN_LINK, *holding)},
-            _keys(sql.TAKEN_LINKS, *holding),
-        )
+        self._own = {key for (key,) in rows(sql.OWN_LINK, *holding)}
+        self._taken = _keys(sql.TAKEN_LINKS, *holding)
         self._unlearned = _keys(sql.UNLEARNED_LINKS, project.pk.hex, project.learned_revision)
         assigned = assigned_tables(project)
         self.own_tables = set(assigned.get(reviewer.pk, ()))

@@ -78,9 +78,8 @@ def links(
         rows = scope.rows(project).filter(wanted | Q(prior__gte=LIKELY)).exclude(target_element="")
         stored = read(rows, STATE if state_only else ())
         return {key: unanswered(link) for key, link in stored.items()} | unlearned(project, scope, blind)
-    return read(scope.rows(project).filter(wanted), STATE + FLAGS if state_only else ()) | unlearned(
-        project, scope
-    )
+    stored = read(scope.rows(project).filter(wanted), STATE + FLAGS if state_only else ())
+    return stored | unlearned(project, scope)
 
 
 def link(project: Project, key: str) -> Link | None:
